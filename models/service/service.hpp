@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/value/oracle.hpp"
+
+namespace locksim {
+
+/// A WAIT or WAITAOF that may block. The world owns replication, so it gives the reply.
+struct ReplicaWait {
+  int replicas = 0;
+  Millis timeout = 0;  ///< Zero waits for ever.
+  bool aof = false;    ///< WAITAOF: the reply is {local, replicas}, and counts fsyncs.
+  bool local = false;  ///< WAITAOF asked for the master's own fsync.
+};
+
+/// What a service may ask of the machine that it runs on, and do to it, during one atomic call.
+class Host : public Oracle {
+ public:
+  /// True time, which does not move during the call. Only differences mean anything.
+  virtual Sum now() = 0;
+  /// What to add to a true time to get this server's wall clock, in Unix milliseconds.
+  /// Ask only when the wall clock shows: a search is cheaper while nobody has.
+  virtual Sum clock_offset() = 0;
+
+  /// The mark of a new timer, due at a true time that is not before now. It is live for as long as
+  /// the mark is in the service's data. The world moves timers when the wall clock jumps.
+  virtual std::string timer(const Sum& due) = 0;
+  virtual Sum due(const std::string& timer) = 0;
+
+  /// The token of the calling connection. Keep it in the data only while there is state for it.
+  virtual std::string connection() = 0;
+  /// Answers the request being served. A request left unanswered blocks its connection.
+  virtual void reply(Value value) = 0;
+  /// Answers the request that blocks another connection.
+  virtual void reply_to(const std::string& connection, Value value) = 0;
+  /// Sends a message that no request asked for, such as a pub/sub message or a watch event.
+  virtual void push(const std::string& connection, Value value) = 0;
+
+  /// The error with which a write must be refused (NOREPLICAS), if any. Ask just before writing.
+  virtual std::optional<std::string> write_refusal() = 0;
+  /// Says that the call changed what replicas and disks keep.
+  virtual void wrote() = 0;
+  virtual int connected_replicas() = 0;
+  /// Replicas that have the calling connection's last write from an earlier call.
+  virtual int acknowledged_replicas() = 0;
+  /// Stands in place of `reply`.
+  virtual void wait_for_replicas(ReplicaWait wait) = 0;
+
+  /// A token for the attempt on whose behalf this request takes a lock. Empty if the request is
+  /// not part of an acquisition, or if nobody is watching who owns what.
+  virtual std::string claim() = 0;
+  /// Says that the request deleted, overwrote or changed the expiry of a live key that stored
+  /// the grant with this claim.
+  virtual void disturbed(const std::string& key, const std::string& claim) = 0;
+};
+
+/// One thing that a server holds, for traces.
+struct Holding {
+  std::string key;
+  std::string value;                ///< Short, for people.
+  std::vector<std::string> claims;  ///< Whose grant it stores: see Host::claim.
+  std::string timer;                ///< When it expires, if it does.
+};
+
+/// A server's behaviour, as pure functions on its data, which starts as nil. Equal states should be
+/// equal values, whatever led to them: the search merges only those.
+/// A mistake in the request (an unknown command, a Lua error in a script) throws InputError.
+class Service {
+ public:
+  virtual ~Service() = default;
+
+  /// `request` is a table of items: the command's name, then its arguments.
+  virtual void serve(Value& data, const Value& request, Host& host) = 0;
+  /// Must take the timer's mark out of the data.
+  virtual void timer_fired(Value& data, const std::string& timer, Host& host) = 0;
+  /// The calling connection has closed.
+  virtual void disconnect(Value& data, Host& host) = 0;
+  /// Works on snapshots too.
+  virtual std::vector<Holding> holdings(const Value& data) = 0;
+};
+
+}  // namespace locksim

@@ -1,0 +1,1 @@
+locksim_layer(locksim_sim Threads::Threads PkgConfig::xxhash)

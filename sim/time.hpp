@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+namespace locksim::sim {
+
+using Millis = std::int64_t;
+
+/// The upper end of a range that has none.
+inline constexpr Millis forever = Millis{1} << 60;
+
+/// The longest duration that a model may use. It keeps a zone's sums within 32 bits.
+inline constexpr Millis longest_duration = Millis{24} * 60 * 60 * 1000;
+
+/// Every whole millisecond from `min` to `max`, both included.
+struct Range {
+  Millis min = 0;
+  Millis max = 0;
+  bool operator==(const Range&) const = default;
+};
+
+/// The engine's name for an instant or a quantity. Models never see the number behind it.
+using Variable = std::uint32_t;
+
+/// Thrown by a model whose state outgrew a cap. The run is cut there, so nothing can be proved.
+struct CapReached : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace locksim::sim

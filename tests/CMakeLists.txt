@@ -1,0 +1,26 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_library(test_main OBJECT unit/main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+
+# Each folder of unit/ is one program, so that work on one part builds only that part's tests.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS unit/*)
+foreach(folder IN LISTS folders)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  if(TARGET locksim_${folder})
+    set(layer locksim_${folder})
+  else()
+    set(layer locksim_models)
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_main rapidcheck ${layer})
+  target_compile_definitions(test_${folder} PRIVATE LOCKSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Test bodies gain nothing from the optimiser, and take most of the build time under it.
+  target_compile_options(test_${folder} PRIVATE -O0)
+  add_test(NAME unit.${folder} COMMAND test_${folder})
+  set_tests_properties(unit.${folder} PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
+endforeach()
