@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "models/scenario/scenario.hpp"
+
+// The parsers throw InputError, with the cause and the remedy but no place.
+
+namespace locksim {
+
+/// "250ms", "1.5s", "2 m", "1H" or "0". At most sim::longest_duration.
+Millis parse_duration(std::string_view text);
+/// "1ms..50ms", or one duration.
+Range parse_range(std::string_view text);
+/// "1%" is 0.01.
+double parse_rate(std::string_view text);
+
+// Exact, and in a form that the parsers take: "0", "250ms", "24.951s", "2m", "0..5s", "1%".
+std::string format_duration(Millis duration);
+std::string format_range(Range range);
+std::string format_rate(double rate);
+
+}  // namespace locksim
