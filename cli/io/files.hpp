@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace locksim::cli {
+
+/// Writes the file whole or not at all: a failure throws InputError and leaves what was there.
+void write_whole(const std::string& path, std::string_view text);
+
+}  // namespace locksim::cli
