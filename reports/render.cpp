@@ -1,0 +1,46 @@
+#include "reports/render.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "reports/text.hpp"
+
+namespace locksim::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string render_json(const Json& result, const Options& /*options*/) {
+  return result.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <std::string (*draw)(const Document&, const Options&)>
+std::string from_document(const Json& result, const Options& options) {
+  return draw(read_document(result), options);
+}
+
+struct Format {
+  std::string_view extension;
+  std::string (*render)(const Json&, const Options&);
+};
+
+constexpr Format formats[] = {
+    {".json", render_json},
+};
+
+}  // namespace
+
+std::vector<std::string> extensions() {
+  std::vector<std::string> known;
+  for (const Format& format : formats) known.emplace_back(format.extension);
+  return known;
+}
+
+std::string render(std::string_view extension, const Json& result, const Options& options) {
+  for (const Format& format : formats) {
+    if (format.extension == extension) return format.render(result, options);
+  }
+  throw std::invalid_argument("no report has the extension \"" + printable(extension) +
+                              "\"; use one of " + join(extensions(), ", "));
+}
+
+}  // namespace locksim::reports
