@@ -55,6 +55,8 @@ class Host : public Oracle {
   /// Says that the request deleted, overwrote or changed the expiry of a live key that stored
   /// the grant with this claim.
   virtual void disturbed(const std::string& key, const std::string& claim) = 0;
+  /// Says that a property that a workload defines is violated, in a sentence that says how.
+  virtual void broke(const std::string& property, const std::string& sentence) = 0;
 };
 
 /// One thing that a server holds, for traces.

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <deque>
+#include <exception>
+#include <functional>
+#include <lua.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/errors.hpp"
+#include "models/lua/budget.hpp"
+#include "models/value/oracle.hpp"
+
+namespace locksim::lua {
+
+/// The only kind of error that Lua's `pcall` catches: one made by `error`, `assert` or
+/// Sandbox::raise. Every other exception passes through it unchanged, and a Lua runtime error
+/// becomes a plain InputError, so that a mistake never passes for a failure that a program handles.
+struct Raised : InputError {
+  Raised(Value raised, std::string place);
+  Value value;
+  std::string where;
+};
+
+/// A Lua 5.1 interpreter that reaches nothing outside itself, always stops, and gives the same
+/// result for the same input. A time (a Sum that is not constant) acts as a number in it.
+///
+/// Code sees the base functions that are safe, `string`, `table`, `math` and `bit`. Globals are
+/// read-only, and reading one that does not exist is an error. One object serves one thread.
+class Sandbox {
+ public:
+  /// Takes its arguments from the stack, and returns how many results it pushed. May throw.
+  using Native = std::function<int(lua_State*)>;
+
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox() = default;
+
+  /// Runs `body` on an empty stack with a fresh budget. Everything below, and any use of the Lua C
+  /// API, belongs inside. `oracle` may be null while no time or choice can come up. Times last for
+  /// one run. Runs do not nest.
+  void run(Oracle* oracle, const std::function<void()>& body);
+
+  [[nodiscard]] lua_State* state() const { return state_.get(); }
+  Oracle& oracle();
+  Budget& budget() { return budget_; }
+
+  /// Pushes `source` as a function. Messages call it `name`. A syntax error is an InputError.
+  void load(const std::string& name, std::string_view source);
+  /// As lua_call. Throws Raised, or what a native threw, or InputError for a runtime error or a
+  /// limit; the function and its arguments are then gone from the stack.
+  void call(int arguments, int results);
+
+  /// A nil among a table's items becomes false.
+  void push(const Value& value);
+  void push_number(const Sum& number);
+  /// Times in strings that the oracle finds equal get the same text, so that `==` is right.
+  void push_string(std::string_view text);
+  /// The native lives as long as the sandbox: push it once, not in each run.
+  void push_function(Native native);
+  /// Sets a field of the table on top of the stack.
+  void set_function(const char* name, Native native);
+
+  /// Items run up to the first nil. Refuses functions, cycles and what is too large.
+  Value to_value(int index);
+  /// A number or a time.
+  bool is_number(int index);
+  /// Also reads a string that spells a number or a time.
+  std::optional<Sum> to_number(int index);
+  /// A string, or a number or a time as `..` would write it.
+  std::optional<std::string> to_string(int index);
+
+  /// Pops a value into a global. The code that runs cannot do this itself.
+  void set_global(const char* name);
+  void push_global(const char* name);
+  /// Replaces the table on top of the stack by a read-only view of it.
+  void freeze();
+  /// Pops a value, and keeps it for later runs.
+  int keep();
+  void push_kept(int reference);
+
+  /// The line being run: "redlock.lua:12".
+  [[nodiscard]] std::string where() const;
+  /// Raises an error that `pcall` can catch.
+  [[noreturn]] void raise(Value value) const;
+  /// Throws InputError, naming the line.
+  [[noreturn]] void refuse(std::string_view mistake) const;
+  /// Throws NeedsPlainTime, naming the line. `use` is such as "multiplying two times".
+  [[noreturn]] void refuse_time(std::string_view use) const;
+
+ private:
+  static int enter_native(lua_State* state);
+  static void on_hook(lua_State* state, lua_Debug* event);
+  static int on_error(lua_State* state);
+  static Sandbox& of(lua_State* state);
+  int shielded(const Native& native);
+  [[noreturn]] void throw_failure(int status);
+  void refuse_time_keys();
+  void open_time_type();
+  void forget_times();
+  Value read_table(int index, int depth, int& room);
+  Value read(int index, int depth, int& room);
+
+  Budget budget_;
+  std::deque<Native> natives_;
+  std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
+  Oracle* oracle_ = nullptr;
+  std::exception_ptr passing_;  ///< The exception that is crossing Lua frames.
+  bool within_handler_ = false;
+  int depth_ = 0;
+  std::string file_;
+  int line_ = 0;
+
+  int globals_ = LUA_NOREF;
+  int error_handler_ = LUA_NOREF;
+  int new_time_ = LUA_NOREF;
+  int time_objects_ = LUA_NOREF;  ///< Each time object of this run, to its place in `times_`.
+  std::vector<Sum> times_;
+  std::vector<Sum> spelled_times_;  ///< Those that this run has seen in strings.
+};
+
+}  // namespace locksim::lua
