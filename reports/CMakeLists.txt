@@ -1,3 +1,2 @@
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 locksim_layer(locksim_reports nlohmann_json::nlohmann_json PkgConfig::utf8proc)
 locksim_embed(locksim_reports report_assets ${CMAKE_CURRENT_SOURCE_DIR} *.css *.js)

@@ -13,6 +13,10 @@
 
 namespace locksim {
 
+inline constexpr int most_clients = 1000;
+inline constexpr int most_keys = 8;
+inline constexpr int most_fault_entries = 32;
+
 enum class FieldType { duration, range, integer, number, rate, flag, choice, text, names };
 
 struct Field {
@@ -25,7 +29,7 @@ struct Field {
   std::string help;
   /// For a choice. For an integer: a word that stands for `unlimited`.
   std::vector<std::string> options;
-  /// Bounds on an integer, on a duration in ms, or on the number of names.
+  /// Bounds on an integer, on a duration in ms, on a rate in percent, or on the number of names.
   std::int64_t least = 0;
   std::int64_t most = sim::longest_duration;
   /// The deployments that it bears on; all, if empty.
@@ -75,6 +79,8 @@ struct PropertyType {
 
 const std::vector<Section>& sections();
 const Section& section(std::string_view name);
+/// Null for an unknown name.
+const Field* find_field(const std::vector<Field>& fields, std::string_view name);
 const std::vector<Field>& common_fault_fields();
 const std::vector<FaultType>& fault_types();
 const FaultType& fault_type(FaultKind kind);
@@ -86,7 +92,18 @@ const std::vector<PropertyType>& property_types();
 std::vector<std::string> builtin_programs(ProgramRole role);
 /// "locks/NAME.lua" or "workloads/NAME.lua".
 std::string builtin_program_file(ProgramRole role, std::string_view name);
+/// The name of a deployment's kind, as in a scenario.
+const std::string& deployment_name(DeploymentKind kind);
 /// A program's parameter, as a field of `lock` or `workload`.
 Field field_of(const Parameter& parameter);
+
+/// The `name` of each item.
+template <typename Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
 
 }  // namespace locksim

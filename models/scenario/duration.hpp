@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,8 @@ Millis parse_duration(std::string_view text);
 Range parse_range(std::string_view text);
 /// "1%" is 0.01.
 double parse_rate(std::string_view text);
+/// "2" or "2.0".
+std::int64_t parse_count(std::string_view text);
 
 // Exact, and in a form that the parsers take: "0", "250ms", "24.951s", "2m", "0..5s", "1%".
 std::string format_duration(Millis duration);

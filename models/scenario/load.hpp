@@ -48,6 +48,7 @@ struct LoadedScenario {
   Scenario scenario;
   /// The values that bear on this deployment's verdicts.
   std::vector<Assumption> assumptions;
+  std::vector<std::string> defaults;  ///< The fields that were not given.
   std::vector<TimeField> time_fields;
   /// For each of scenario.faults: "faults.pause", or "faults.pause.1" for an entry of a list.
   std::vector<std::string> fault_paths;

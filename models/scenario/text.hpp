@@ -11,8 +11,12 @@ namespace locksim {
 std::string_view trimmed(std::string_view text);
 std::string lowered(std::string_view text);
 
+std::vector<std::string> split(std::string_view text, char separator);
+
 /// Equal but for case, spaces at the ends, and `-` for `_`.
 bool same_name(std::string_view a, std::string_view b);
+
+bool is_utf8(std::string_view text);
 
 /// With control characters, direction overrides and broken UTF-8 written as escapes.
 std::string printable(std::string_view text);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "models/scenario/document.hpp"
+#include "models/scenario/load.hpp"
+
+namespace locksim {
+
+/// All that a scenario is resolved from. A variant changes the document and resolves it again.
+struct ScenarioInput {
+  std::string origin;
+  Node document;
+  /// Where users' Lua files are read from. Without it, no file is read.
+  std::optional<std::filesystem::path> folder;
+  SourceFiles user_files;   ///< Given in memory, or read before.
+  SourceFiles saved_files;  ///< From a result. They take the place of the built-in ones too.
+  std::vector<std::filesystem::path> files_read;
+};
+
+/// Throws InputError with the mistakes found so far and those that it finds.
+LoadedScenario resolve(ScenarioInput input, Mistakes mistakes);
+
+/// The whole file. Throws InputError if it cannot be read or is past the size limit.
+std::string read_input_file(const std::filesystem::path& path);
+
+}  // namespace locksim
