@@ -47,7 +47,8 @@ class Sandbox {
 
   [[nodiscard]] lua_State* state() const { return state_.get(); }
   Oracle& oracle();
-  Budget& budget() { return budget_; }
+  /// Charges a native's work to the budget, as so many instructions.
+  void spend(double instructions);
 
   /// Pushes `source` as a function. Messages call it `name`. A syntax error is an InputError.
   void load(const std::string& name, std::string_view source);
@@ -83,6 +84,9 @@ class Sandbox {
   int keep();
   void push_kept(int reference);
 
+  /// Rounds down, or throws NeedsPlainTime naming the line.
+  Sum floor(const Sum& number);
+
   /// The line being run: "redlock.lua:12".
   [[nodiscard]] std::string where() const;
   /// Raises an error that `pcall` can catch.
@@ -93,31 +97,38 @@ class Sandbox {
   [[noreturn]] void refuse_time(std::string_view use) const;
 
  private:
+  struct OwnedBudget : Budget {
+    Sandbox* owner = nullptr;
+  };
+
   static int enter_native(lua_State* state);
   static void on_hook(lua_State* state, lua_Debug* event);
-  static int on_error(lua_State* state);
   static Sandbox& of(lua_State* state);
   int shielded(const Native& native);
   [[noreturn]] void throw_failure(int status);
-  void refuse_time_keys();
+  void refuse_time_keys(int levels);
   void open_time_type();
   void forget_times();
+  void open_globals();
+  Sum first_equal(const Sum& time);
   Value read_table(int index, int depth, int& room);
   Value read(int index, int depth, int& room);
 
-  Budget budget_;
+  OwnedBudget budget_{{}, this};
   std::deque<Native> natives_;
   std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
   Oracle* oracle_ = nullptr;
   std::exception_ptr passing_;  ///< The exception that is crossing Lua frames.
   bool within_handler_ = false;
   int depth_ = 0;
+  const char* chunk_ = nullptr;
   std::string file_;
   int line_ = 0;
 
   int globals_ = LUA_NOREF;
-  int error_handler_ = LUA_NOREF;
+  int environment_ = LUA_NOREF;  ///< The read-only view of the globals.
   int new_time_ = LUA_NOREF;
+  int time_type_ = LUA_NOREF;
   int time_objects_ = LUA_NOREF;  ///< Each time object of this run, to its place in `times_`.
   std::vector<Sum> times_;
   std::vector<Sum> spelled_times_;  ///< Those that this run has seen in strings.

@@ -1,0 +1,289 @@
+#include "models/lua/sandbox.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "models/lua/library.hpp"
+
+namespace locksim::lua {
+namespace {
+
+constexpr int instructions_per_charge = 100;
+constexpr int spare_stack = 4 * most_nesting;
+
+std::string describe_error(const Value& value, const std::string& where) {
+  const Value& text = value.kind == Value::Kind::table ? value["err"] : value;
+  if (text.kind != Value::Kind::string) return where + ": an error was raised and not caught";
+  return text.text.starts_with(where) ? text.text : where + ": " + text.text;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+}  // namespace
+
+Raised::Raised(Value raised, std::string place)
+    : InputError(describe_error(raised, place)),
+      value(std::move(raised)),
+      where(std::move(place)) {}
+
+Sandbox::Sandbox() : state_(lua_newstate(Budget::allocate, &budget_), lua_close) {
+  if (!state_) throw std::bad_alloc();
+  luaJIT_setmode(state(), 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
+  run(nullptr, [this] {
+    open_globals();
+    open_time_type();
+  });
+}
+
+void Sandbox::open_globals() {
+  struct Library {
+    const char* name;
+    lua_CFunction standard;
+    void (*adapt)(Sandbox&);
+  };
+  lua_State* lua = state();
+  lua_pushcfunction(lua, luaopen_base);
+  lua_call(lua, 0, 0);
+  lua_pushvalue(lua, LUA_GLOBALSINDEX);
+  open_base(*this);
+  globals_ = keep();
+  for (const Library& library :
+       {Library{"string", luaopen_string, open_string}, Library{"table", luaopen_table, open_table},
+        Library{"math", luaopen_math, open_math}, Library{"bit", luaopen_bit, [](Sandbox&) {}}}) {
+    lua_pushcfunction(lua, library.standard);
+    lua_call(lua, 0, 1);
+    library.adapt(*this);
+    freeze();
+    set_global(library.name);
+  }
+
+  push_kept(globals_);
+  lua_newtable(lua);
+  set_function("__index", [this](lua_State*) -> int {
+    refuse(fmt::format("there is no global called '{}'. Check the spelling, or make it `local`",
+                       to_string(2).value_or("?")));
+  });
+  lua_setmetatable(lua, -2);
+  freeze();
+  environment_ = keep();
+}
+
+// The allocator's data is the only pointer that a hook can reach without a table look-up.
+Sandbox& Sandbox::of(lua_State* state) {
+  void* budget = nullptr;
+  lua_getallocf(state, &budget);
+  return *static_cast<OwnedBudget*>(static_cast<Budget*>(budget))->owner;
+}
+
+void Sandbox::run(Oracle* oracle, const std::function<void()>& body) {
+  oracle_ = oracle;
+  budget_.renew();
+  depth_ = 0;
+  chunk_ = nullptr;
+  within_handler_ = std::current_exception() != nullptr;
+  lua_settop(state(), 0);
+  // LuaJIT does not collect when an allocation fails, so one run's garbage could fail the next.
+  if (lua_gc(state(), LUA_GCCOUNT, 0) > static_cast<int>(most_memory >> 12)) {
+    lua_gc(state(), LUA_GCCOLLECT, 0);
+  }
+  lua_sethook(state(), on_hook, LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKRET,
+              instructions_per_charge);
+  Native native = [&](lua_State* lua) {
+    luaL_checkstack(lua, spare_stack, nullptr);
+    forget_times();
+    body();
+    return 0;
+  };
+  const auto enter = [](lua_State* lua) {
+    const auto* entered = static_cast<Native*>(lua_touserdata(lua, 1));
+    lua_pop(lua, 1);
+    return of(lua).shielded(*entered);
+  };
+  if (const int status = lua_cpcall(state(), enter, &native)) throw_failure(status);
+}
+
+// LuaJIT would swallow a C++ exception, so it crosses Lua's frames as a Lua error, and `call`
+// throws it again on the other side.
+int Sandbox::shielded(const Native& native) {
+  const auto attempt = [&]() -> int {
+    try {
+      return native(state());
+    } catch (const std::exception&) {
+      passing_ = std::current_exception();
+      return 0;
+    }
+  };
+  int results = 0;
+  if (within_handler_) {
+    // `catch (...)` also meets Lua's own errors, and the C++ runtime cannot stack those on an
+    // exception that is being handled.
+    results = attempt();
+  } else {
+    try {
+      results = attempt();
+    } catch (...) {
+      if (!std::current_exception()) throw;
+      passing_ = std::current_exception();
+    }
+  }
+  if (!passing_) return results;
+  try {
+    refuse_time_keys(most_nesting);
+  } catch (const NeedsPlainTime&) {
+    passing_ = std::current_exception();
+  }
+  lua_settop(state(), 0);
+  lua_pushnil(state());
+  return lua_error(state());
+}
+
+int Sandbox::enter_native(lua_State* state) {
+  return of(state).shielded(*static_cast<Native*>(lua_touserdata(state, lua_upvalueindex(1))));
+}
+
+void Sandbox::on_hook(lua_State* state, lua_Debug* event) {
+  Sandbox& lua = of(state);
+  if (event->event == LUA_HOOKLINE) {
+    // The stack cannot say this later: a tail call leaves no frame behind.
+    lua.line_ = event->currentline;
+    lua_getinfo(state, "S", event);
+    if (event->source != lua.chunk_) lua.file_ = event->source + 1;
+    lua.chunk_ = event->source;
+    return;
+  }
+  try {
+    if (event->event == LUA_HOOKCOUNT) {
+      lua.spend(instructions_per_charge);
+    } else {
+      lua.refuse_time_keys(1);
+    }
+    return;
+  } catch (const InputError&) {
+    lua.passing_ = std::current_exception();
+  }
+  lua_pushnil(state);
+  lua_error(state);
+}
+
+void Sandbox::spend(double instructions) {
+  if (const auto limit = budget_.spend(instructions)) {
+    refuse(fmt::format("one step takes over {}. Look for a loop that does not end", *limit));
+  }
+}
+
+void Sandbox::throw_failure(int status) {
+  std::string message = lua_type(state(), -1) == LUA_TSTRING ? lua_tostring(state(), -1) : "";
+  lua_pop(state(), 1);
+  if (passing_) std::rethrow_exception(std::exchange(passing_, nullptr));
+  if (status == LUA_ERRMEM) {
+    refuse(fmt::format(
+        "Lua needs over {} MiB of memory, or over {} MiB for one string or table. Keep less data",
+        most_memory >> 20, largest_object >> 20));
+  }
+  if (!times_.empty() || !spelled_times_.empty()) {
+    if (contains(message, "'for' ")) refuse_time("counting up to a time in a `for` loop");
+    if (contains(message, "got cdata")) refuse_time("passing a time to this function");
+  }
+  const std::string place = fmt::format(":{}: ", line_);
+  if (const std::size_t end = message.find(place); end != std::string::npos) {
+    message.erase(0, end + place.size());
+  }
+  refuse(message);
+}
+
+Oracle& Sandbox::oracle() {
+  if (oracle_ == nullptr) refuse("times and choices belong inside a method");
+  return *oracle_;
+}
+
+void Sandbox::load(const std::string& name, std::string_view source) {
+  const int status =
+      luaL_loadbufferx(state(), source.data(), source.size(), ("@" + name).c_str(), "t");
+  if (status != 0) {
+    const std::string message = lua_tostring(state(), -1);
+    lua_pop(state(), 1);
+    throw InputError(contains(message, name + ":") ? message : name + ": " + message);
+  }
+  push_kept(environment_);
+  lua_setfenv(state(), -2);
+}
+
+void Sandbox::call(int arguments, int results) {
+  // LuaJIT does not watch the C stack.
+  if (depth_ >= most_nesting) {
+    lua_pop(state(), arguments + 1);
+    refuse(fmt::format("calls nest over {} deep. Look for endless recursion", most_nesting));
+  }
+  ++depth_;
+  const int status = lua_pcall(state(), arguments, results, 0);
+  --depth_;
+  if (status != 0) throw_failure(status);
+}
+
+void Sandbox::push_function(Native native) {
+  lua_pushlightuserdata(state(), &natives_.emplace_back(std::move(native)));
+  lua_pushcclosure(state(), enter_native, 1);
+}
+
+void Sandbox::set_function(const char* name, Native native) {
+  push_function(std::move(native));
+  lua_setfield(state(), -2, name);
+}
+
+void Sandbox::set_global(const char* name) {
+  push_kept(globals_);
+  lua_insert(state(), -2);
+  lua_setfield(state(), -2, name);
+  lua_pop(state(), 1);
+}
+
+void Sandbox::push_global(const char* name) {
+  push_kept(globals_);
+  lua_getfield(state(), -1, name);
+  lua_remove(state(), -2);
+}
+
+void Sandbox::freeze() {
+  lua_State* lua = state();
+  lua_newtable(lua);
+  lua_createtable(lua, 0, 3);
+  lua_pushvalue(lua, -3);
+  lua_setfield(lua, -2, "__index");
+  lua_pushliteral(lua, "read-only");
+  lua_setfield(lua, -2, "__metatable");
+  lua_pushcfunction(lua, [](lua_State* caller) {
+    Sandbox& sandbox = of(caller);
+    return sandbox.shielded([&](lua_State*) -> int {
+      sandbox.refuse(fmt::format(
+          "'{}' cannot be set: globals and libraries are read-only. Declare it `local`, or keep "
+          "it in `self` if a recipe must remember it",
+          sandbox.to_string(2).value_or("?")));
+    });
+  });
+  lua_setfield(lua, -2, "__newindex");
+  lua_setmetatable(lua, -2);
+  lua_remove(lua, -2);
+}
+
+int Sandbox::keep() { return luaL_ref(state(), LUA_REGISTRYINDEX); }
+void Sandbox::push_kept(int reference) { lua_rawgeti(state(), LUA_REGISTRYINDEX, reference); }
+
+std::string Sandbox::where() const { return fmt::format("{}:{}", file_, line_); }
+
+void Sandbox::raise(Value value) const { throw Raised(std::move(value), where()); }
+
+void Sandbox::refuse(std::string_view mistake) const {
+  throw InputError(fmt::format("{}: {}", where(), mistake));
+}
+
+void Sandbox::refuse_time(std::string_view use) const {
+  throw NeedsPlainTime(fmt::format(
+      "{}: {} cannot be checked for every timing. Add, subtract, scale and compare times only, or "
+      "use `locksim simulate`, where they are plain numbers",
+      where(), use));
+}
+
+}  // namespace locksim::lua
