@@ -1,4 +1,15 @@
 option(LOCKSIM_WERROR "Treat warnings as errors" OFF)
+option(LOCKSIM_FUZZ "Build the libFuzzer targets, under the sanitizers; needs clang" OFF)
+
+# The build type Sanitize keeps assertions, and optimises little so that it builds quickly.
+if(LOCKSIM_FUZZ OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+  set(CMAKE_CXX_FLAGS_SANITIZE "-Og -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+    $<$<BOOL:${LOCKSIM_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_custom_target(generated_sources)
 
 add_library(locksim_settings INTERFACE)
 target_include_directories(locksim_settings INTERFACE ${PROJECT_SOURCE_DIR})
@@ -6,12 +17,25 @@ target_compile_options(locksim_settings INTERFACE -Wall -Wextra -Wshadow
   -Wno-missing-field-initializers $<$<BOOL:${LOCKSIM_WERROR}>:-Werror>)
 target_link_libraries(locksim_settings INTERFACE Boost::headers fmt::fmt)
 
+# With CMAKE_UNITY_BUILD, each folder is compiled as one file. So the names in a folder's anonymous
+# namespaces must differ from file to file.
+function(locksim_batch_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 # One static library from every source file below the current folder.
 function(locksim_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC locksim_settings ${ARGN})
+  locksim_batch_by_folder(${name})
 endfunction()
 
 # Builds the files below `folder` that match the globs into `target`, as
@@ -26,4 +50,7 @@ function(locksim_embed target function folder)
     COMMAND ${CMAKE_COMMAND} -Dfunction=${function} -Dfolder=${folder} -Doutput=${output} -P ${script}
     DEPENDS ${files} ${script} ${output}.list VERBATIM)
   target_sources(${target} PRIVATE ${output})
+  add_custom_target(${function} DEPENDS ${output})
+  add_dependencies(${target} ${function})
+  add_dependencies(generated_sources ${function})
 endfunction()

@@ -4,6 +4,9 @@ find_package(rapidcheck REQUIRED)
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
+add_subdirectory(fuzz)
+add_custom_target(unit_tests)
+
 # Each folder of unit/ is one program, so that work on one part builds only that part's tests.
 file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit CONFIGURE_DEPENDS unit/*)
 foreach(folder IN LISTS folders)
@@ -21,6 +24,8 @@ foreach(folder IN LISTS folders)
   target_compile_definitions(test_${folder} PRIVATE LOCKSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Test bodies gain nothing from the optimiser, and take most of the build time under it.
   target_compile_options(test_${folder} PRIVATE -O0)
+  locksim_batch_by_folder(test_${folder})
+  add_dependencies(unit_tests test_${folder})
   add_test(NAME unit.${folder} COMMAND test_${folder})
   set_tests_properties(unit.${folder} PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()

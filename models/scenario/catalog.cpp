@@ -60,8 +60,7 @@ Section deployment_section() {
                .type = choice,
                .if_absent = "what the recipe needs, else single",
                .help = "How the servers are arranged",
-               .options = {"single", "sentinel", "cluster", "managed", "independent", "zookeeper",
-                           "etcd", "sql"}},
+               .options = names_of(deployment_types())},
               {.name = "nodes",
                .type = integer,
                .fallback = "5",
@@ -217,6 +216,20 @@ FieldType field_type_of(ParameterKind kind) {
 
 }  // namespace
 
+const std::vector<DeploymentType>& deployment_types() {
+  static const std::vector<DeploymentType> types{
+      {"single", "One Redis server"},
+      {"sentinel", "A Redis master and its replicas, with failover by Sentinel"},
+      {"cluster", "One shard of a Redis Cluster"},
+      {"managed", "A hosted Redis master and its replicas, with the provider's failover time"},
+      {"independent", "Redis masters that share nothing, as Redlock needs"},
+      {"zookeeper", "ZooKeeper, as one server that loses nothing"},
+      {"etcd", "etcd, as one server that loses nothing"},
+      {"sql", "A SQL database, as one server that loses nothing"},
+  };
+  return types;
+}
+
 const std::vector<Section>& sections() {
   static const std::vector<Section> all{
       top_level_section(),
@@ -255,7 +268,7 @@ const Field* find_field(const std::vector<Field>& fields, std::string_view name)
 }
 
 const std::string& deployment_name(DeploymentKind kind) {
-  return section("deployment").fields.front().options.at(static_cast<std::size_t>(kind));
+  return deployment_types().at(static_cast<std::size_t>(kind)).name;
 }
 
 std::vector<std::string> builtin_programs(ProgramRole role) {
@@ -274,6 +287,12 @@ std::vector<std::string> builtin_programs(ProgramRole role) {
 
 std::string builtin_program_file(ProgramRole role, std::string_view name) {
   return std::string(builtin_folder(role)).append(name).append(lua_extension);
+}
+
+Declaration builtin_declaration(ProgramRole role, std::string_view name) {
+  SourceFiles files;
+  return declare(role, builtin_program_file(role, name), {}, files,
+                 [](const std::string& /*name*/) { return std::nullopt; });
 }
 
 Field field_of(const Parameter& parameter) {

@@ -45,6 +45,11 @@ struct Section {
   std::vector<Field> fields;
 };
 
+struct DeploymentType {
+  std::string name;
+  std::string help;
+};
+
 /// Kinds of actor, as bits.
 enum Actors : unsigned {
   client_actors = 1U,
@@ -62,6 +67,7 @@ struct FaultType {
   std::vector<Field> fields;  ///< Besides common_fault_fields().
   /// The fields that bound its size: a larger value allows every run that a smaller one does.
   std::vector<std::string> size_fields;
+  std::string example = "{}";  ///< Settings that production systems meet, as JSON.
 };
 
 enum class PropertyScope {
@@ -77,6 +83,8 @@ struct PropertyType {
   std::string help;
 };
 
+/// In the order of DeploymentKind.
+const std::vector<DeploymentType>& deployment_types();
 const std::vector<Section>& sections();
 const Section& section(std::string_view name);
 /// Null for an unknown name.
@@ -84,6 +92,8 @@ const Field* find_field(const std::vector<Field>& fields, std::string_view name)
 const std::vector<Field>& common_fault_fields();
 const std::vector<FaultType>& fault_types();
 const FaultType& fault_type(FaultKind kind);
+/// Its own fields, then the common ones.
+std::vector<Field> fault_fields(const FaultType& type);
 /// Null for an unknown name.
 const FaultType* find_fault_type(std::string_view name);
 const std::vector<PropertyType>& property_types();
@@ -92,6 +102,8 @@ const std::vector<PropertyType>& property_types();
 std::vector<std::string> builtin_programs(ProgramRole role);
 /// "locks/NAME.lua" or "workloads/NAME.lua".
 std::string builtin_program_file(ProgramRole role, std::string_view name);
+/// What the built-in program says about itself, with its defaults.
+Declaration builtin_declaration(ProgramRole role, std::string_view name);
 /// The name of a deployment's kind, as in a scenario.
 const std::string& deployment_name(DeploymentKind kind);
 /// A program's parameter, as a field of `lock` or `workload`.
@@ -102,7 +114,7 @@ template <typename Items>
 std::vector<std::string> names_of(const Items& items) {
   std::vector<std::string> names;
   names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
+  for (const auto& item : items) names.emplace_back(item.name);
   return names;
 }
 

@@ -23,7 +23,4 @@ struct ScenarioInput {
 /// Throws InputError with the mistakes found so far and those that it finds.
 LoadedScenario resolve(ScenarioInput input, Mistakes mistakes);
 
-/// The whole file. Throws InputError if it cannot be read or is past the size limit.
-std::string read_input_file(const std::filesystem::path& path);
-
 }  // namespace locksim

@@ -75,6 +75,9 @@ struct LoadedScenario {
   [[nodiscard]] LoadedScenario without_faults() const;
 };
 
+/// The whole file. Throws InputError if it cannot be read or is past the size limit.
+std::string read_input_file(const std::filesystem::path& path);
+
 LoadedScenario load_scenario_file(const std::filesystem::path& path,
                                   const LoadOptions& options = {});
 

@@ -118,9 +118,7 @@ void read_fault_settings(Reader& reader, Fault& fault) {
 /// `targets` is empty if the actors are not known. Returns the resolved form.
 Node read_fault(ReadLog& log, const Node& entry, const std::string& path, const FaultType& type,
                 const std::vector<Target>& targets, LoadedScenario& loaded) {
-  std::vector<Field> fields = type.fields;
-  std::ranges::copy(common_fault_fields(), std::back_inserter(fields));
-  Reader reader(log, &entry, path, std::move(fields));
+  Reader reader(log, &entry, path, fault_fields(type));
   reader.reject_unknown({}, "setting for " + type.name);
   Fault fault{.kind = type.kind, .name = type.name};
   read_fault_settings(reader, fault);

@@ -144,6 +144,29 @@ std::string accepted_values(const Field& field) {
   return "text";
 }
 
+std::string default_description(const Field& field) {
+  if (field.required()) return "required";
+  return field.fallback.empty() ? field.if_absent : field.fallback;
+}
+
+std::string target_description(const FaultType& type) {
+  const auto describe = [](unsigned actors) {
+    std::vector<std::string_view> words;
+    if ((actors & client_actors) != 0) words.emplace_back("clients");
+    if ((actors & other_servers) != 0) {
+      words.emplace_back("all servers");
+    } else if ((actors & redis_actors) != 0) {
+      words.emplace_back("Redis servers");
+    } else if ((actors & replicated_actors) != 0) {
+      words.emplace_back("Redis servers with failover");
+    }
+    return fmt::format("{}", fmt::join(words, " and "));
+  };
+  const unsigned on_request = type.can_strike & ~type.strikes_by_default;
+  return describe(type.strikes_by_default) +
+         (on_request != 0 ? "; " + describe(on_request) + " if named" : "");
+}
+
 std::string example_value(const Field& field) {
   switch (field.type) {
     case FieldType::duration:

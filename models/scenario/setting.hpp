@@ -16,6 +16,12 @@ std::string format_setting(const Field& field, const Setting& value);
 /// What the field takes, for people: "duration", "1 to 15", "read, write".
 std::string accepted_values(const Field& field);
 
+/// The default, or what happens without a value, or "required".
+std::string default_description(const Field& field);
+
+/// Whom a fault strikes when `on` is left out, and whom else it can: "clients".
+std::string target_description(const FaultType& type);
+
 /// A value that the field would take, as JSON, for a message.
 std::string example_value(const Field& field);
 
