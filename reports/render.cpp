@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/terminal.hpp"
 #include "reports/text.hpp"
 
 namespace locksim::reports {
@@ -25,6 +26,7 @@ struct Format {
 
 constexpr Format formats[] = {
     {".json", render_json},
+    {".txt", from_document<render_terminal>},
 };
 
 }  // namespace

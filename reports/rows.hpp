@@ -21,6 +21,7 @@ struct Row {
   std::string text;
   Mark mark = Mark::none;
   bool causal = true;
+  bool summary = false;  ///< The text only counts the steps: a loop's turns, or steps left out.
   /// If the wait before this row is long: "29.999 s pass; A's lease ends at 29.698".
   std::string gap;
   /// Afterwards, whose grant each server stores: "A A .". A server that is down is "x".

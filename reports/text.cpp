@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <cstdlib>
 
 namespace locksim::reports {
 namespace {
@@ -41,22 +40,6 @@ std::size_t fitting_bytes(std::string_view text, int width) {
 }
 
 }  // namespace
-
-std::string duration_text(std::int64_t millis) {
-  constexpr std::int64_t minute = 60'000;
-  constexpr std::int64_t hour = 60 * minute;
-  const std::int64_t size = std::abs(millis);
-  if (size < 1000) return fmt::format("{} ms", millis);
-  if (size % hour == 0) return fmt::format("{} h", millis / hour);
-  if (size > minute && size % minute == 0) return fmt::format("{} min", millis / minute);
-  if (size % 1000 == 0) return fmt::format("{} s", millis / 1000);
-  return time_text(millis) + " s";
-}
-
-std::string time_text(std::int64_t millis) {
-  const std::int64_t size = std::abs(millis);
-  return fmt::format("{}{}.{:03}", millis < 0 ? "-" : "", size / 1000, size % 1000);
-}
 
 std::string count_text(std::uint64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);

@@ -5,14 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/time_text.hpp"
+
 // Text as every format needs it. Widths are terminal columns: a Chinese character takes two.
 
 namespace locksim::reports {
 
-/// As people read it, and exact: "4 ms", "30 s", "24.951 s", "2 min", "-1.5 s".
-std::string duration_text(std::int64_t millis);
-/// A point in a trace, in seconds: "30.001".
-std::string time_text(std::int64_t millis);
+using sim::duration_text;
+using sim::time_text;
+
 /// "1,234 states", "1 state".
 std::string count_text(std::uint64_t count, std::string_view noun);
 
