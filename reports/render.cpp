@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/diagram/picture.hpp"
+#include "reports/html/page.hpp"
 #include "reports/terminal.hpp"
 #include "reports/text.hpp"
 
@@ -26,6 +28,8 @@ struct Format {
 
 constexpr Format formats[] = {
     {".json", render_json},
+    {".html", from_document<html::render_html>},
+    {".svg", from_document<diagram::render_svg>},
     {".txt", from_document<render_terminal>},
 };
 

@@ -1,0 +1,93 @@
+#include "reports/overview.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "reports/sentences.hpp"
+#include "reports/text.hpp"
+
+namespace locksim::reports {
+namespace {
+
+Entry words(std::string text) { return {{.text = std::move(text)}}; }
+
+int calm(const Property* property) {
+  if (property->surprising()) return property->verdict == Verdict::violated ? 0 : 1;
+  if (property->verdict == Verdict::violated) return 2;
+  return property->verdict == Verdict::inconclusive ? 3 : 4;
+}
+
+bool needs_attention(const Result& result) {
+  return !result.error.empty() || std::ranges::any_of(result.properties, [](const Property& one) {
+    return one.verdict != one.expected;
+  });
+}
+
+}  // namespace
+
+std::vector<const Property*> by_urgency(const Result& result) {
+  std::vector<const Property*> properties;
+  for (const Property& property : result.properties) properties.push_back(&property);
+  std::ranges::stable_sort(properties, {}, calm);
+  return properties;
+}
+
+std::vector<Overview> comparison_overviews(const Comparison& comparison) {
+  std::vector<Overview> tables;
+  for (const ComparisonRow& row : comparison.rows) {
+    auto table = std::ranges::find(tables, row.property, &Overview::title);
+    if (table == tables.end()) {
+      table = tables.insert(table, {row.property, comparison.columns});
+      table->headings.insert(table->headings.begin(), "design");
+    }
+    table->rows.push_back({words(row.design)});
+    for (const Cell& cell : row.cells) {
+      table->rows.back().push_back({{cell.verdict, cell_text(cell), cell.result}, row.property});
+    }
+  }
+  return tables;
+}
+
+Overview index_overview(const Document& document) {
+  std::vector<std::size_t> order(document.results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(
+      order, [&](std::size_t index) { return needs_attention(document.results[index]); });
+  Overview table{.headings = {"scenario", "property", "verdict", "what happens"}};
+  for (const std::size_t index : order) {
+    const Result& result = document.results[index];
+    Entry name{{.text = result.name.empty() ? result.file : result.name, .result = index}};
+    if (!result.error.empty()) {
+      table.rows.push_back(
+          {name, {}, {{Verdict::inconclusive, "error"}}, words(split_lines(result.error)[0])});
+    }
+    for (const Property* property : by_urgency(result)) {
+      std::string verdict(name_of(property->verdict));
+      const std::string note = expectation_text(*property);
+      if (!note.empty()) verdict += ", " + note;
+      table.rows.push_back({std::exchange(name, {}),
+                            words(property->name),
+                            {{property->verdict, verdict, index}, property->name},
+                            words(property->verdict == Verdict::holds ? ""
+                                  : property->headline.empty()        ? property->summary
+                                                                      : property->headline)});
+    }
+  }
+  return table;
+}
+
+Overview margins_overview(const Property& property) {
+  Overview table{.headings = {"what varies", "holds at", "violated at", "in words"}};
+  for (const Margin& margin : property.margins) {
+    const auto side = [&](Verdict verdict, std::optional<Millis> size) {
+      if (size) return Entry{{verdict, duration_text(*size)}};
+      return margin.verdict == verdict ? Entry{{verdict, std::string(name_of(verdict))}} : Entry{};
+    };
+    table.rows.push_back({words(margin.field), side(Verdict::holds, margin.holds),
+                          side(Verdict::violated, margin.violated), words(margin_text(margin))});
+  }
+  return table;
+}
+
+}  // namespace locksim::reports
