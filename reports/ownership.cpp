@@ -24,7 +24,7 @@ void Ownership::apply(const Step& step) {
   if (step.kind == "enter") working_.insert(step.actor);
   if (step.kind == "leave") working_.erase(step.actor);
   if (step.kind == "crash" || step.kind == "finish" ||
-      (step.kind == "thread-death" && step.detail != "background")) {
+      (step.kind == "thread-death" && (step.task.empty() || step.task == "main"))) {
     beliefs_.erase(step.actor);
   }
   if (step.kind == "granted") beliefs_[step.actor][step.key] = {step.until};

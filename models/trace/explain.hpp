@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "models/trace/narrator.hpp"
+
+// Finds the mechanism behind a violation, from the records alone. Each function adds sentences.
+
+namespace locksim::trace {
+
+/// The history ends with the violation of this property.
+Explanation explain(const History& history, const std::string& property);
+
+/// Why two clients both held a lock at record `at`. An empty `key` is any lock.
+void explain_overlap(Narrator& narrator, const std::string& one, const std::string& other,
+                     const std::string& key, Index at);
+
+/// Why a key ceased to store the grant of a client that still relied on it at record `at`.
+/// `place` is " on r1 and r2", or empty.
+void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& place, Index at);
+/// Why the request that record `at` runs touched the key of `victim`.
+void explain_intrusion(Narrator& narrator, const std::string& victim, const std::string& place,
+                       Index at);
+/// Why the server that record `promotion` promoted lacked what record `write` wrote on the old
+/// master.
+void explain_failover(Narrator& narrator, Index promotion, Index write, const std::string& what);
+
+/// Why a client cannot get a lock. Returns what broke.
+std::string explain_stuck_lock(Narrator& narrator);
+
+}  // namespace locksim::trace
