@@ -2,8 +2,18 @@
 
 namespace locksim::cli {
 
+Command check_command();
+Command simulate_command();
+Command replay_command();
+Command margins_command();
+Command compare_command();
+Command combine_command();
+
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{};
+  static const std::vector<Command> all{
+      check_command(),   simulate_command(), replay_command(),
+      margins_command(), compare_command(),  combine_command(),
+  };
   return all;
 }
 

@@ -1,6 +1,6 @@
 #include "cli/io/console.hpp"
 
-#include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "models/errors.hpp"
+#include "reports/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -31,18 +32,21 @@ void print(std::string_view text) {
 }
 
 void complain(std::string_view message) {
-  std::string line;
-  for (const char letter : message) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool control = (byte < ' ' && letter != '\n') || byte == 0x7f;
-    line += control ? fmt::format("\\x{:02x}", byte) : std::string(1, letter);
+  std::string text;
+  for (const std::string& line : reports::split_lines(message)) {
+    text += reports::printable(line) + '\n';
   }
-  line += '\n';
-  std::fputs(line.c_str(), stderr);
+  std::fputs(text.c_str(), stderr);
 }
 
 bool is_terminal(std::FILE* stream) {
   return isatty(fileno(stream)) == 1 && environment("TERM") != "dumb";
+}
+
+int terminal_width(std::FILE* stream) {
+  winsize size{};
+  const bool known = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return known ? size.ws_col : 80;
 }
 
 bool wants_colour() { return is_terminal(stdout) && environment("NO_COLOR").empty(); }

@@ -16,6 +16,9 @@ void complain(std::string_view message);
 /// Whether the stream is a terminal that takes escape sequences.
 bool is_terminal(std::FILE* stream);
 
+/// In columns; 80 for what is not a terminal.
+int terminal_width(std::FILE* stream);
+
 /// Whether standard output is a terminal and NO_COLOR is not set.
 bool wants_colour();
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -45,6 +46,25 @@ std::error_code replace(const fs::path& target, std::string_view text) {
 }
 
 }  // namespace
+
+std::string read_whole(const std::string& path, std::size_t limit) {
+  const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  std::error_code error = descriptor < 0 ? last_error() : std::error_code();
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (!error && text.size() <= limit) {
+    const ssize_t count = read(descriptor, block.data(), block.size());
+    if (count < 0) error = last_error();
+    if (count <= 0) break;
+    text.append(block.data(), static_cast<std::size_t>(count));
+  }
+  if (descriptor >= 0) close(descriptor);
+  if (error) throw InputError(fmt::format("{}: cannot read: {}", path, error.message()));
+  if (text.size() > limit) {
+    throw InputError(fmt::format("{}: longer than the limit of {} MiB", path, limit >> 20));
+  }
+  return text;
+}
 
 void write_whole(const std::string& path, std::string_view text) {
   std::error_code error;

@@ -1,0 +1,82 @@
+#include "cli/io/inputs.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "cli/io/files.hpp"
+#include "models/errors.hpp"
+#include "models/scenario/text.hpp"
+
+namespace locksim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Results and the schema are often saved beside scenarios. No scenario can begin as they do.
+bool written_by_locksim(const fs::path& file) {
+  std::ifstream stream(file);
+  std::string start;
+  for (char letter = 0; start.size() < 64 && stream >> letter;) start += letter;
+  return start.starts_with(R"({"format":1,"locksim":)") ||
+         (start.starts_with(R"({"$schema":)") &&
+          start.find("//json-schema.org/") != std::string::npos);
+}
+
+Subject unreadable(const std::string& path, const std::string& error) {
+  return {.name = fs::path(path).stem().string(), .file = path, .error = error};
+}
+
+Subject load(const std::string& path, const LoadOptions& options) {
+  try {
+    LoadedScenario loaded = path == "-" ? load_scenario_text(read_whole(path, largest_input_file),
+                                                             "stdin", options, fs::path("."))
+                                        : load_scenario_file(path, options);
+    return {.name = loaded.scenario.name, .file = path, .loaded = std::move(loaded)};
+  } catch (const InputError& error) {
+    return unreadable(path, error.what());
+  }
+}
+
+void load_folder(const fs::path& folder, const LoadOptions& options,
+                 std::vector<Subject>& subjects) {
+  std::error_code error;
+  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) {
+    subjects.push_back(unreadable(folder, folder.string() + ": cannot read: " + error.message()));
+  }
+  std::ranges::sort(entries, {}, [](const auto& entry) { return entry.path().native(); });
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path& path = entry.path();
+    if (path.filename().string().starts_with('.') || entry.is_other(error)) continue;
+    if (entry.is_directory(error)) {
+      // Links to folders can form a loop.
+      if (!entry.is_symlink(error)) load_folder(path, options, subjects);
+    } else if (lowered(path.extension().string()) == ".json" && !written_by_locksim(path)) {
+      subjects.push_back(load(path, options));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Subject> load_subjects(const std::vector<std::string>& paths,
+                                   const LoadOptions& options) {
+  std::vector<Subject> subjects;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) {
+      subjects.push_back(load(path, options));
+      continue;
+    }
+    const std::size_t before = subjects.size();
+    load_folder(path, options, subjects);
+    if (subjects.size() == before) {
+      subjects.push_back(unreadable(
+          path, path + ": no scenario (*.json) in this folder. `locksim init` writes one."));
+    }
+  }
+  return subjects;
+}
+
+}  // namespace locksim::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/analysis/subject.hpp"
+
+namespace locksim::cli {
+
+/// Each file, the scenarios below each folder in order of name, and standard input for "-".
+/// One that cannot be loaded comes back with its error.
+std::vector<Subject> load_subjects(const std::vector<std::string>& paths,
+                                   const LoadOptions& options);
+
+}  // namespace locksim::cli

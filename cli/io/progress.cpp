@@ -1,0 +1,52 @@
+#include "cli/io/progress.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/analysis/outcome.hpp"
+#include "cli/io/console.hpp"
+#include "reports/text.hpp"
+
+namespace locksim::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* erase_line = "\r\x1b[K";
+
+std::string describe(const JobProgress& progress, std::chrono::seconds elapsed) {
+  const sim::Progress& search = progress.search;
+  std::string text = fmt::format("{} s", elapsed.count());
+  if (progress.total > 1) text += fmt::format(", {}/{} done", progress.finished, progress.total);
+  // A simulation stores nothing, and counts runs.
+  const bool stores = search.bytes > 0;
+  text += ", " + reports::count_text(search.states, stores ? "state" : "run");
+  if (stores) text += fmt::format(", {} MiB", search.bytes >> 20);
+  const bool far_from_done = stores && elapsed >= 10s && search.waiting > search.states / 10;
+  if (far_from_done && progress.job.subject->loaded) {
+    const auto ways = ways_to_shrink(progress.job.subject->loaded->scenario);
+    if (!ways.empty()) text += "; try --set " + ways.front();
+  }
+  return text + fmt::format(" ({}: {})", progress.job.label, progress.job.subject->name);
+}
+
+}  // namespace
+
+void ProgressLine::update(const JobProgress& progress) {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  const Clock::time_point now = Clock::now();
+  if (!lock || now < next_draw_) return;
+  next_draw_ = now + 200ms;
+  const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(now - started_);
+  const std::string line =
+      erase_line + reports::truncate(describe(progress, elapsed), terminal_width(stderr) - 1);
+  std::fputs(line.c_str(), stderr);
+  drawn_ = true;
+}
+
+void ProgressLine::clear() {
+  const std::scoped_lock lock(mutex_);
+  if (drawn_) std::fputs(erase_line, stderr);
+  drawn_ = false;
+}
+
+}  // namespace locksim::cli
