@@ -9,6 +9,7 @@
 #include "cli/io/console.hpp"
 #include "cli/version.hpp"
 #include "models/errors.hpp"
+#include "models/scenario/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -55,9 +56,10 @@ ExitStatus refuse_usage(const CLI::App& program, const CLI::ParseError& error) {
   } else if (program.remaining().empty()) {
     complain(program.help());
   } else {
-    std::string names;
-    for (const Command& command : commands()) names += " " + command.name;
-    complain("locksim: \"" + program.remaining()[0] + "\" is not a command. Use one of:" + names);
+    std::vector<std::string> names;
+    for (const Command& command : commands()) names.push_back(command.name);
+    const std::string typed = program.remaining()[0];
+    complain("locksim: " + in_quotes(typed) + " is not a command. " + suggestion(typed, names));
   }
   return ExitStatus::bad_input;
 }

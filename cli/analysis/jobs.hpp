@@ -41,6 +41,7 @@ class Checker {
                    std::uint64_t runs);
   Finding replay(const Scenario& scenario, const std::string& property, const Json& schedule);
 
+  [[nodiscard]] const sim::Limits& limits() const { return limits_; }
   [[nodiscard]] const Effort& effort() const { return effort_; }
 
  private:
