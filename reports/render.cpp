@@ -3,7 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/diagram/picture.hpp"
+#include "reports/dot.hpp"
 #include "reports/html/page.hpp"
+#include "reports/junit.hpp"
+#include "reports/markdown.hpp"
 #include "reports/terminal.hpp"
 #include "reports/text.hpp"
 
@@ -30,6 +33,9 @@ constexpr Format formats[] = {
     {".json", render_json},
     {".html", from_document<html::render_html>},
     {".svg", from_document<diagram::render_svg>},
+    {".md", from_document<render_markdown>},
+    {".dot", from_document<render_dot>},
+    {".xml", from_document<render_junit>},
     {".txt", from_document<render_terminal>},
 };
 

@@ -202,6 +202,7 @@ Property read_property(const std::string& name, const Node& node) {
                     .headline = node["headline"].text(),
                     .cause = node["cause"].text(),
                     .reason = node["reason"].text(),
+                    .replayed = node["replayed"].text(),
                     .faults_never_struck = node["faults_never_struck"].texts(),
                     .usual_delay = node["usual_delay_ms"].integer_if_any().value_or(0)};
   if (node["seed"]) property.seed = node["seed"].count();

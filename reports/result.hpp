@@ -104,6 +104,7 @@ struct Property {
   std::string headline;
   std::string cause;
   std::string reason;
+  std::string replayed;
   std::vector<std::string> faults_never_struck;
   std::optional<std::uint64_t> seed;
   std::vector<Actor> actors;
@@ -114,6 +115,7 @@ struct Property {
   std::optional<std::vector<Fix>> fixes;
   std::vector<Margin> margins;
 
+  [[nodiscard]] bool only_simulated() const { return reason == "only-simulated"; }
   /// Decided, and not as expected.
   [[nodiscard]] bool surprising() const {
     return verdict != Verdict::inconclusive && verdict != expected;

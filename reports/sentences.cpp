@@ -28,6 +28,35 @@ std::string expectation_text(const Property& property) {
   return property.verdict == Verdict::violated ? "as expected" : "expected to be violated";
 }
 
+std::string verdict_notes(const Property& property) {
+  std::vector<std::string> notes;
+  if (const std::string note = expectation_text(property); !note.empty()) notes.push_back(note);
+  if (property.seed) notes.push_back(fmt::format("seed {}", *property.seed));
+  if (property.replayed == "as-saved") notes.emplace_back("replayed as saved");
+  return notes.empty() ? "" : " (" + join(notes, ", ") + ")";
+}
+
+bool has_trace(const Document& document) {
+  return std::ranges::any_of(document.results, [](const Result& result) {
+    return std::ranges::any_of(result.properties, has_story);
+  });
+}
+
+std::vector<std::string> compared_properties(const Comparison& comparison) {
+  std::vector<std::string> properties;
+  for (const ComparisonRow& row : comparison.rows) {
+    if (std::ranges::count(properties, row.property) == 0) properties.push_back(row.property);
+  }
+  return properties;
+}
+
+const Property* evidence_for(const Document& document, const ComparisonRow& row, const Cell& cell) {
+  if (!cell.result) return nullptr;
+  const std::vector<Property>& properties = document.results[*cell.result].properties;
+  const auto found = std::ranges::find(properties, row.property, &Property::name);
+  return found != properties.end() && has_story(*found) ? &*found : nullptr;
+}
+
 std::string outcome_text(const Property& property) {
   if (property.headline.empty()) return property.summary;
   return property.headline + (property.cause.empty() ? "" : " ") + property.cause;
@@ -93,7 +122,7 @@ void Tally::add(const Result& result) {
   if (!result.error.empty()) ++unreadable;
   for (const Property& property : result.properties) {
     if (property.verdict == Verdict::inconclusive) {
-      ++inconclusive;
+      ++(property.only_simulated() ? unbroken : inconclusive);
     } else {
       ++(property.surprising() ? surprising : expected);
     }
@@ -107,6 +136,7 @@ std::string totals_text(const Document& document) {
       fmt::format("{}: {} as expected", count_text(document.results.size(), "scenario"),
                   count_text(tally.expected, "verdict"));
   if (tally.surprising > 0) text += fmt::format(", {} not", tally.surprising);
+  if (tally.unbroken > 0) text += fmt::format(", {} with no violation found", tally.unbroken);
   if (tally.inconclusive > 0) text += fmt::format(", {} inconclusive", tally.inconclusive);
   if (tally.unreadable > 0)
     text += fmt::format("; {} in error", count_text(tally.unreadable, "file"));

@@ -40,6 +40,7 @@ class Terminal {
   void document(const Document& document) {
     if (document.comparison) {
       comparison(*document.comparison);
+      for (const Result& result : document.results) error(result);
     } else if (document.command == "margins") {
       for (const Result& result : document.results) margins(result);
     } else if (document.results.size() == 1) {
@@ -47,11 +48,8 @@ class Terminal {
     } else {
       suite(document);
     }
-    const bool any_trace = std::ranges::any_of(document.results, [](const Result& result) {
-      return std::ranges::any_of(result.properties, has_story);
-    });
     // Never wrapped, so that it can be pasted.
-    if (any_trace && !options_.replay_command.empty()) {
+    if (has_trace(document) && !options_.replay_command.empty()) {
       screen_.line({{"Replay: ", Ink::bold}, {options_.replay_command}});
     }
   }
@@ -73,17 +71,15 @@ class Terminal {
 
   void error(const Result& result) {
     if (result.error.empty()) return;
+    screen_.blank();
     for (const std::string& line : split_lines(result.error)) screen_.line({{line, Ink::red}});
   }
 
   void verdict(const Property& property) {
-    std::vector<std::string> notes;
-    if (const std::string note = expectation_text(property); !note.empty()) notes.push_back(note);
-    if (property.seed) notes.push_back(fmt::format("seed {}", *property.seed));
     screen_.line(
         {{boost::to_upper_copy(std::string(name_of(property.verdict))), ink_of(property.verdict)},
          {" " + property.name, Ink::bold},
-         {notes.empty() ? "" : " (" + join(notes, ", ") + ")"}});
+         {verdict_notes(property)}});
     screen_.paragraph({}, property.headline.empty() ? property.summary : property.headline);
     screen_.paragraph({"Cause: ", Ink::bold}, property.cause);
     screen_.paragraph({"Could never strike: ", Ink::yellow},
@@ -201,9 +197,12 @@ class Terminal {
     status.text = pad(status.text, 10);
     std::vector<std::string> notable;
     for (const Property& property : result.properties) {
-      if (property.verdict == Verdict::holds && !property.surprising()) continue;
+      if (property.only_simulated() ||
+          (property.verdict == Verdict::holds && !property.surprising()))
+        continue;
       notable.push_back(fmt::format("{} {}", property.name, name_of(property.verdict)));
     }
+    if (notable.empty() && tally.unbroken > 0) notable.emplace_back("no violation found");
     if (notable.empty() && tally.expected > 0) notable.emplace_back("holds");
     screen_.line({status,
                   {result.file.empty() ? result.name : result.file},
@@ -213,10 +212,10 @@ class Terminal {
   void suite(const Document& document) {
     for (const Result& result : document.results) suite_line(result);
     for (const Result& result : document.results) {
-      if (!result.error.empty()) screen_.blank();
       error(result);
       for (const Property& property : result.properties) {
-        if (property.verdict == property.expected && !options_.verbose) continue;
+        const bool routine = property.verdict == property.expected || property.only_simulated();
+        if (routine && !options_.verbose) continue;
         screen_.blank();
         screen_.line({{result.file.empty() ? result.name : result.file, Ink::bold}});
         if (property.verdict == Verdict::inconclusive) {
@@ -252,11 +251,7 @@ class Terminal {
 
   /// A table for each property, in as many pieces as the screen's width needs.
   void comparison(const Comparison& comparison) {
-    std::vector<std::string> properties;
-    for (const ComparisonRow& row : comparison.rows) {
-      if (std::ranges::count(properties, row.property) == 0) properties.push_back(row.property);
-    }
-    for (const std::string& property : properties) {
+    for (const std::string& property : compared_properties(comparison)) {
       Table table{{{property, Ink::bold}}};
       for (const std::string& column : comparison.columns) table[0].push_back({column, Ink::bold});
       for (const ComparisonRow& row : comparison.rows) {
