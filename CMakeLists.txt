@@ -24,6 +24,7 @@ add_subdirectory(sim)
 add_subdirectory(models)
 add_subdirectory(reports)
 add_subdirectory(cli)
+include(.cmake/packages.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

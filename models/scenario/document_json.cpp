@@ -171,7 +171,7 @@ std::string explain_syntax(const SyntaxError& error, std::string_view text) {
   if (says("expected end of input"))
     return fmt::format("there is more after the closing brace, in {}. Remove it.", line);
   if (says("number overflow")) return fmt::format("a number in {} is too large.", line);
-  if (says("invalid literal") || says("invalid number")) {
+  if (says("invalid literal") || says("invalid number") || says("invalid comment")) {
     return fmt::format(
         R"({} is not JSON. Put names and durations in straight double quotes, as in "ttl": "30s", and start comments with //.)",
         line);

@@ -66,6 +66,17 @@ std::string why_it_cannot_strike(const FaultType& type, const Scenario& scenario
       (type.can_strike & client_actors) != 0 ? R"(, or add "on": "clients")" : "");
 }
 
+/// Whether the name is a group's, and also means an actor outside that group.
+bool is_ambiguous(const std::string& name, const Scenario& scenario,
+                  const std::vector<Target>& targets) {
+  if (std::ranges::count(scenario.groups, name, &ClientGroup::name) == 0) return false;
+  return std::ranges::any_of(targets, [&](const Target& target) {
+    const bool in_group = target.kind == client_actors &&
+                          scenario.groups[scenario.clients[target.index].group].name == name;
+    return !in_group && std::ranges::count(target.names, name) > 0;
+  });
+}
+
 void read_targets(Reader& reader, const FaultType& type, const Scenario& scenario,
                   const std::vector<Target>& targets, Fault& fault) {
   const bool is_aimed = reader.given("on") != nullptr;
@@ -79,7 +90,12 @@ void read_targets(Reader& reader, const FaultType& type, const Scenario& scenari
   const std::vector<std::string> possible = target_names(targets, type.can_strike);
   const std::vector<std::string> names = reader.names("on", usual, target_names(targets, ~0U));
   for (const std::string& name : names) {
-    if (std::ranges::count(possible, name) == 0) {
+    if (is_ambiguous(name, scenario, targets)) {
+      reader.complain(
+          "on",
+          fmt::format("{}, a group, is also the name of an actor or a role. Rename the group.",
+                      in_quotes(name)));
+    } else if (std::ranges::count(possible, name) == 0) {
       reader.complain("on", fmt::format("{} cannot strike {}. {}", type.name, in_quotes(name),
                                         suggestion("", possible)));
     }
