@@ -15,7 +15,7 @@ constexpr std::size_t most_characters = 45'000;
 constexpr int widest_label = 120;
 constexpr int line_width = 40;
 
-std::string escape(std::string_view text) {
+std::string mermaid_text(std::string_view text) {
   constexpr std::string_view markup = "#;:<>&\"`$%\\{}";
   std::vector<std::string> lines;
   for (const std::string& line : wrap(truncate(text, widest_label), line_width)) {
@@ -38,7 +38,7 @@ class Diagram {
   [[nodiscard]] std::string participants() const {
     std::string text;
     for (const Actor& actor : property_.actors) {
-      text += fmt::format("  participant {} as {}\n", id(actor.name), escape(actor.name));
+      text += fmt::format("  participant {} as {}\n", id(actor.name), mermaid_text(actor.name));
     }
     return text;
   }
@@ -53,7 +53,7 @@ class Diagram {
     if (places.empty()) places = {0, property_.actors.size() - 1};
     const auto [left, right] = std::ranges::minmax(places);
     return fmt::format("  Note over p{}{}: {}\n", left,
-                       left == right ? "" : fmt::format(",p{}", right), escape(text));
+                       left == right ? "" : fmt::format(",p{}", right), mermaid_text(text));
   }
 
   [[nodiscard]] std::string draw(const Row& row) const {
@@ -129,7 +129,7 @@ class Diagram {
         label += fmt::format(" (sent at {})", time_text(sent->at));
       if (arrived->kind == "drop") label += " is lost";
       text += fmt::format("  {}{}{}{}: {}\n", id(sent->actor), request ? "-" : "--",
-                          arrived->kind == "drop" ? "x" : ">>", id(sent->peer), escape(label));
+                          arrived->kind == "drop" ? "x" : ">>", id(sent->peer), mermaid_text(label));
     }
     return text;
   }
