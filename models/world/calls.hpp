@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/world/world.hpp"
+
+// The client's end of a connection: sending a call, gathering its replies, and giving up.
+
+namespace locksim::world {
+
+inline bool same_connection(const Exchange& left, const Exchange& right) {
+  return left.server == right.server && left.lane == right.lane;
+}
+
+/// Adds an exchange behind those of its lane.
+Exchange& enqueue(World& world, int client, const Exchange& exchange);
+void remove_exchange(World& world, int client, std::size_t index);
+
+void send_call(World& world, int client, Task& task, const Plan& plan);
+void send_unsent(World& world, int client);
+
+/// The server answers a request.
+void send_reply(World& world, int client, std::size_t index, Term reply);
+void receive_reply(World& world, int client, std::size_t index);
+void time_out(World& world, int client, std::size_t index);
+/// The client learns that the connection of this exchange is broken.
+void notice_failure(World& world, int client, std::size_t index);
+
+/// Nobody waits for the lane's replies any more. Its requests go on.
+void abandon_call(World& world, int client, Lane lane);
+void close_connections(World& world, int client, Lane lane);
+
+}  // namespace locksim::world

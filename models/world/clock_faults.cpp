@@ -1,0 +1,124 @@
+#include "models/world/clock_faults.hpp"
+
+#include <fmt/format.h>
+
+#include "models/world/clocks.hpp"
+#include "models/world/service_call.hpp"
+
+namespace locksim::world {
+namespace {
+
+enum Direction : std::uint8_t { forward, backward };
+
+Millis largest_step(const Fault& fault, int direction) {
+  if (fault.kind == FaultKind::clock_skew) return fault.up_to;
+  return direction == forward ? fault.forward : fault.backward;
+}
+
+Ways directions(const Fault& fault, bool can_be_seen) {
+  Ways ways;
+  for (const int direction : {forward, backward}) {
+    if (can_be_seen && largest_step(fault, direction) > 0) ways.push_back(direction);
+  }
+  return ways;
+}
+
+bool offsets_show(const World& world) { return world.setup.seen(Habit::reads_wall_clock); }
+
+Sum step_clock(World& world, const Fault& fault, int direction, Clock& clock) {
+  const Millis most = largest_step(fault, direction);
+  Sum size = pick_size(world, direction == forward ? Range{1, most} : Range{-most, -1});
+  if (offsets_show(world)) clock.offset = world.number(offset_of(clock) + size);
+  return size;
+}
+
+RecordKind kind_of(const Fault& fault) {
+  return fault.kind == FaultKind::clock_skew ? RecordKind::clock_skew : RecordKind::clock_jump;
+}
+
+void describe_step(World& world, Record& record, const Fault& fault, const Sum& size) {
+  record.fault = fault.name;
+  record.amount = world.recorder->value_of(size);
+}
+
+void describe_drift(Record& record, const Fault& fault) {
+  record.fault = fault.name;
+  record.text = fmt::format("{:g}%", fault.rate * 100);
+}
+
+std::uint8_t drift_of(const World& world, const Fault& fault) {
+  return static_cast<std::uint8_t>(&fault - world.scenario.faults.data() + 1);
+}
+
+}  // namespace
+
+Ways ways_to_jump_client_clock(const World& world, const Fault& fault, int client) {
+  return directions(fault, offsets_show(world) && !world.state.clients[client].tasks.empty());
+}
+
+Ways ways_to_skew_client_clock(const World& world, const Fault& fault, int client) {
+  return directions(fault, offsets_show(world) && world.process_at(client).clock.offset.is_nil());
+}
+
+void jump_client_clock(World& world, const Fault& fault, int client, int way) {
+  Process& process = world.process_of(client);
+  const Sum size = step_clock(world, fault, way, process.clock);
+  for (const int member : process.clients) {
+    if (world.recorder)
+      describe_step(world, world.recorder->client(kind_of(fault), member), fault, size);
+    Client& waiting = world.client(member);
+    if (!world.scenario.starts_by_wall_clock || waiting.started || waiting.tasks.empty()) continue;
+    // A start with a range of its own has no time yet to move.
+    const auto& start = world.setup.clients[member].group->start;
+    if (start && start->min != start->max) continue;
+    Instant& due = waiting.tasks[0].due;
+    const Sum moved = Sum::of_instant(due) - size;
+    const bool passed = world.step->at_most_zero(moved - Sum::of_instant(world.now()));
+    due = passed ? world.after({0, 0}) : world.step->at(moved, 0);
+  }
+}
+
+Ways ways_to_jump_server_clock(const World& world, const Fault& fault, int server) {
+  return directions(fault,
+                    offsets_show(world) || !world.state.servers[server].data.shape->timers.empty());
+}
+
+Ways ways_to_skew_server_clock(const World& world, const Fault& fault, int server) {
+  return directions(fault,
+                    offsets_show(world) && world.state.servers[server].clock.offset.is_nil());
+}
+
+void jump_server_clock(World& world, const Fault& fault, int server, int way) {
+  Server& machine = world.server(server);
+  Clock clock = machine.clock;
+  const Sum size = step_clock(world, fault, way, clock);
+  if (!machine.data.shape->timers.empty()) {
+    const ServiceCall call{Function::move_timers, server, world.number(size)};
+    machine.data = call_service(world, call).data;
+  }
+  machine.clock = clock;
+  if (world.recorder)
+    describe_step(world, world.recorder->holdings(kind_of(fault), server), fault, size);
+}
+
+Ways ways_to_drift_client_clock(const World& world, const Fault& /*fault*/, int client) {
+  return Ways(world.process_at(client).clock.drift == 0 ? 1 : 0);
+}
+
+void drift_client_clock(World& world, const Fault& fault, int client, int /*way*/) {
+  world.process_of(client).clock.drift = drift_of(world, fault);
+  if (world.recorder)
+    describe_drift(world.recorder->client(RecordKind::clock_drift, client), fault);
+}
+
+Ways ways_to_drift_server_clock(const World& world, const Fault& /*fault*/, int server) {
+  return Ways(world.state.servers[server].clock.drift == 0 ? 1 : 0);
+}
+
+void drift_server_clock(World& world, const Fault& fault, int server, int /*way*/) {
+  world.server(server).clock.drift = drift_of(world, fault);
+  if (world.recorder)
+    describe_drift(world.recorder->server(RecordKind::clock_drift, server), fault);
+}
+
+}  // namespace locksim::world

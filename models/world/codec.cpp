@@ -1,0 +1,272 @@
+#include "models/world/codec.hpp"
+
+#include <algorithm>
+
+#include "models/world/faults.hpp"
+#include "models/world/fields.hpp"
+
+namespace locksim::world {
+namespace {
+
+// How an instant is written, below the numbers of real ones.
+enum : std::uint8_t { written_none, written_any_time, first_written_instant };
+
+constexpr std::size_t most_instants = 600;
+
+}  // namespace
+
+class Codec::Writer {
+ public:
+  Writer(Codec& codec, const Symmetry& order, sim::Snapshot& snapshot)
+      : codec_(codec),
+        order_(order),
+        snapshot_(snapshot),
+        next_(codec.buffer_.data()),
+        end_(next_ + codec.buffer_.size()),
+        named_{&codec.tokens_, &snapshot.instants, &snapshot.quantities} {
+    for (auto* named : named_) named->clear();
+    snapshot.pending.clear();
+    snapshot.open_ended = false;
+  }
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer() {
+    for (std::size_t kind = 0; kind < named_.size(); ++kind) {
+      for (const std::uint32_t id : *named_[kind]) codec_.numbers_[kind][id] = 0;
+    }
+  }
+
+  [[nodiscard]] std::string_view bytes() const { return {codec_.buffer_.data(), next_}; }
+
+  template <class Number>
+  void number(Number value) {
+    if (end_ - next_ < 16) [[unlikely]]
+      grow();
+    if constexpr (sizeof value == 1) {
+      *next_++ = static_cast<char>(value);
+    } else {
+      auto rest =
+          static_cast<std::make_unsigned_t<Number>>(value + (std::is_signed_v<Number> ? 1 : 0));
+      for (; rest >= 0x80; rest >>= 7U) *next_++ = static_cast<char>(rest | 0x80U);
+      *next_++ = static_cast<char>(rest);
+    }
+  }
+  void flags(auto... values) { number(static_cast<std::uint8_t>(pack(values...))); }
+  void count(const auto& items) { number(static_cast<std::uint32_t>(items.size())); }
+  void client(int index) { number(index == nobody ? nobody : order_.client_places[index]); }
+  void past(Instant value) { instant(value, false); }
+  void due(Instant value) { instant(value, true); }
+
+  void term(const Term& term) {
+    number(term.shape->id);
+    for (const Ref ref : term.atoms()) number(name(ref.kind, ref.id));
+    for (const std::uint32_t slot : term.shape->timers) {
+      snapshot_.pending[name(Ref::instant, term.refs[slot].id)] = 1;
+    }
+  }
+
+  void servers(std::uint16_t set) {
+    std::uint16_t placed = 0;
+    for (; set != 0; set &= set - 1) placed |= 1U << order_.server_places[std::countr_zero(set)];
+    number(placed);
+  }
+
+ private:
+  void grow() {
+    const std::ptrdiff_t used = next_ - codec_.buffer_.data();
+    codec_.buffer_.resize(2 * codec_.buffer_.size() + 256);
+    next_ = codec_.buffer_.data() + used;
+    end_ = codec_.buffer_.data() + codec_.buffer_.size();
+  }
+
+  std::uint32_t name(Ref::Kind kind, std::uint32_t id) {
+    std::vector<std::uint32_t>& numbers = codec_.numbers_[kind];
+    if (id >= numbers.size()) [[unlikely]]
+      numbers.resize(id + 64);
+    if (numbers[id] == 0) {
+      named_[kind]->push_back(id);
+      numbers[id] = static_cast<std::uint32_t>(named_[kind]->size());
+      if (kind == Ref::instant) snapshot_.pending.push_back(0);
+    }
+    return numbers[id] - 1;
+  }
+
+  void instant(Instant value, bool pending) {
+    if (value == no_instant) return number(written_none);
+    if (value == any_time) {
+      snapshot_.open_ended = true;
+      return number(written_any_time);
+    }
+    const std::uint32_t renamed = name(Ref::instant, value);
+    if (pending) snapshot_.pending[renamed] = 1;
+    number(renamed + first_written_instant);
+  }
+
+  Codec& codec_;
+  const Symmetry& order_;
+  sim::Snapshot& snapshot_;
+  char* next_;
+  char* end_;
+  std::array<std::vector<std::uint32_t>*, 3> named_;
+};
+
+class Codec::Reader {
+ public:
+  Reader(Codec& codec, std::string_view bytes) : codec_(codec), next_(bytes.data()) {}
+
+  template <class Number>
+  Number read() {
+    if constexpr (sizeof(Number) == 1) {
+      return static_cast<Number>(*next_++);
+    } else {
+      std::uint64_t value = 0;
+      for (unsigned shift = 0;; shift += 7) {
+        const auto byte = static_cast<std::uint8_t>(*next_++);
+        value |= std::uint64_t{byte & 0x7FU} << shift;
+        if (byte < 0x80) return static_cast<Number>(value - (std::is_signed_v<Number> ? 1 : 0));
+      }
+    }
+  }
+
+  template <class Number>
+  void number(Number& value) {
+    value = read<Number>();
+  }
+  void flags(auto&... values) {
+    const unsigned bits = read<std::uint8_t>();
+    std::size_t place = sizeof...(values);
+    ((values = (bits >> --place & 1U) != 0), ...);
+  }
+  void count(auto& items) {
+    items.clear();
+    items.resize(read<std::uint32_t>());
+  }
+  void client(int& index) { number(index); }
+  void past(Instant& value) { due(value); }
+  void due(Instant& value) {
+    const auto written = read<std::uint32_t>();
+    if (written >= first_written_instant) {
+      value = use(written - first_written_instant);
+    } else {
+      value = written == written_none ? no_instant : any_time;
+    }
+  }
+
+  void term(Term& term) {
+    const Shape& shape = shape_with(read<std::uint32_t>());
+    Ref* refs = codec_.world_.arena.allocate<Ref>(shape.slots);
+    for (std::uint32_t slot = 0; slot < shape.slots; ++slot) {
+      const auto id = read<std::uint32_t>();
+      refs[slot] = {shape.kinds[slot], id};
+      if (shape.kinds[slot] == Ref::token) tokens = std::max(tokens, id + 1);
+      if (shape.kinds[slot] == Ref::instant) use(id);
+    }
+    term = {&shape, refs};
+  }
+
+  std::uint32_t tokens = 0;
+
+ private:
+  Instant use(Instant instant) {
+    if (instant == codec_.uses_.size()) codec_.uses_.push_back(0);
+    codec_.uses_[instant] = std::min(codec_.uses_[instant] + 1, 2);
+    return instant;
+  }
+
+  const Shape& shape_with(std::uint32_t id) {
+    std::vector<const Shape*>& shapes = codec_.shapes_;
+    if (id >= shapes.size()) shapes.resize(2 * id + 1);
+    if (shapes[id] == nullptr) shapes[id] = &codec_.world_.shapes.at(id);
+    return *shapes[id];
+  }
+
+  Codec& codec_;
+  const char* next_;
+};
+
+void Codec::save(const Symmetry& order, sim::Snapshot& snapshot) {
+  const Setup& setup = world_.setup;
+  State& state = world_.state;
+  Writer writer(*this, order, snapshot);
+  visit(writer, setup, state.globals);
+  snapshot.cost = 0;
+  process_numbers_.assign(state.processes.size(), nobody);
+  int processes = 0;
+  for (const int index : order.clients) {
+    Client& client = state.clients[index];
+    if (client.started) snapshot.cost += cost_of_client;
+    const bool first_of_process = process_numbers_[client.process] == nobody;
+    if (first_of_process) process_numbers_[client.process] = processes++;
+    if (!setup.clients[index].alone) writer.number(process_numbers_[client.process]);
+    if (first_of_process) visit(writer, setup, state.processes[client.process]);
+    visit(writer, setup, client);
+    if (setup.troubled_servers) {
+      writer.servers(client.cut_known);
+      writer.servers(client.cut);
+    }
+
+    Few<std::uint32_t, 16> exchanges;
+    for (std::uint32_t i = 0; i < client.exchanges.size(); ++i) {
+      const Exchange& exchange = client.exchanges[i];
+      exchanges.push_back(exchange.lane << 16U | order.server_places[exchange.server] << 8U | i);
+    }
+    std::ranges::sort(exchanges);
+    writer.count(exchanges);
+    for (const std::uint32_t key : exchanges) {
+      writer.number(static_cast<std::uint8_t>(key >> 8U));
+      visit(writer, setup, client.exchanges[key & 0xFFU]);
+    }
+  }
+  for (const int index : order.servers) visit(writer, setup, state.servers[index]);
+
+  if (snapshot.instants.size() > most_instants) {
+    throw sim::CapReached("the programs remember more and more times");
+  }
+  snapshot.bytes = writer.bytes();
+  snapshot.open_ended |= (state.globals.open_faults & setup.at_any_moment) != 0;
+  for (std::size_t fault = 0; fault < world_.scenario.faults.size(); ++fault) {
+    snapshot.cost += state.globals.strikes[fault];
+  }
+  // A probe is judged as soon as it starts, not after every run with more clients.
+  if (state.globals.probing) snapshot.cost = 0;
+}
+
+void Codec::load(std::string_view bytes) {
+  const Setup& setup = world_.setup;
+  State& state = world_.state;
+  world_.arena.clear();
+  uses_.clear();
+  Reader reader(*this, bytes);
+  visit(reader, setup, state.globals);
+  int processes = 0;
+  for (int index = 0; index < world_.client_count(); ++index) {
+    Client& client = state.clients[index];
+    client.process = setup.clients[index].alone ? processes : reader.read<int>();
+    Process& process = state.processes[client.process];
+    if (client.process == processes) {
+      ++processes;
+      process.clients.clear();
+      visit(reader, setup, process);
+    }
+    process.clients.push_back(index);
+    visit(reader, setup, client);
+    if (setup.troubled_servers) {
+      reader.number(client.cut_known);
+      reader.number(client.cut);
+    }
+    reader.count(client.exchanges);
+    for (Exchange& exchange : client.exchanges) {
+      reader.number(exchange.server);
+      visit(reader, setup, exchange);
+    }
+  }
+  for (Server& server : state.servers) {
+    server.disk = {};
+    server.fsync = no_instant;
+    visit(reader, setup, server);
+  }
+  state.globals.next_token = reader.tokens;
+  update_open_faults(world_);
+}
+
+}  // namespace locksim::world

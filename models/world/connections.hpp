@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/world/world.hpp"
+
+// Order on a connection, and its end.
+
+namespace locksim::world {
+
+/// Whether an exchange must wait for an older one on its connection.
+bool is_behind(const Client& client, std::size_t index);
+/// Lets what waited on the connection of `ahead` try again.
+void release_next(World& world, int client, const Exchange& ahead);
+/// Lets all that waits to reach a server, or to come from it, try again.
+void release_held(World& world, int server);
+
+/// The client drops a connection. Requests under way may still run, on a lane of their own.
+void close_connection(World& world, int client, Lane lane, int server, bool may_lose_requests);
+/// The server's end breaks: the exchange gets no reply, and the client learns so in time.
+void break_exchange(World& world, int client, std::size_t index, bool silently);
+/// The server drops every connection. What is under way may or may not get through.
+void drop_connections(World& world, int server);
+
+}  // namespace locksim::world

@@ -1,0 +1,131 @@
+#include "models/world/network.hpp"
+
+#include "models/world/calls.hpp"
+#include "models/world/connections.hpp"
+#include "models/world/replication.hpp"
+#include "models/world/servers.hpp"
+
+namespace locksim::world {
+namespace {
+
+using Stage = Exchange::Stage;
+
+constexpr sim::Topic cut_topic{"cut off"};
+constexpr sim::Topic caught_topic{"caught by partition"};
+constexpr sim::Topic partition_loss_topic{"lost in partition"};
+
+/// One message, at the moment at which it would arrive.
+class Arrival {
+ public:
+  Arrival(World& world, int client, std::size_t index)
+      : world_(world),
+        client_(client),
+        index_(index),
+        exchange_(world.client(client).exchanges[index]),
+        server_(world.state.servers[exchange_.server]),
+        inbound_(exchange_.stage <= Stage::close) {}
+
+  void run() {
+    exchange_.due = no_instant;
+    world_.disturbed |= std::exchange(exchange_.delayed, false);
+    if (is_behind(world_.state.clients[client_], index_)) return;
+    if (world_.setup.can_hang && (struck_by_fault() || stopped_by_partition())) return;
+    if (inbound_ && !server_.serving()) return lose(server_.down ? "server down" : "not a master");
+    if (inbound_ && server_.stall_end != no_instant) return hold();
+    if (exchange_.may_vanish && world_.step->choose(vanish_topic, 2) == 1)
+      return lose("connection gone");
+    if (inbound_) return serve_request(world_, client_, index_);
+    receive_reply(world_, client_, index_);
+  }
+
+ private:
+  Record* record(RecordKind kind) {
+    if (!world_.recorder || exchange_.stage == Stage::close) return nullptr;
+    return inbound_ ? &world_.recorder->at_server(kind, client_, exchange_)
+                    : &world_.recorder->at_client(kind, client_, exchange_);
+  }
+
+  void lose(const char* why, const Fault* fault = nullptr, bool silently = false) {
+    if (Record* dropped = record(RecordKind::drop)) {
+      dropped->text = why;
+      if (fault != nullptr) dropped->fault = fault->name;
+    }
+    break_exchange(world_, client_, index_, silently);
+  }
+
+  void hold() {
+    record(RecordKind::hold);
+    exchange_.late = exchange_.awaited;
+    exchange_.exposed = exchange_.past_cut = false;
+  }
+
+  bool struck_by_fault() {
+    if (exchange_.stage == Stage::close) return false;
+    const FaultSet aimed =
+        world_.setup.clients[client_].faults | world_.setup.server_faults[exchange_.server];
+    if (const Fault* fault =
+            offer(world_, loss_topic, aimed & open_faults(world_, FaultKind::message_loss))) {
+      lose("lost", fault);
+      return true;
+    }
+    const Fault* fault =
+        offer(world_, delay_topic, aimed & open_faults(world_, FaultKind::message_delay));
+    if (fault == nullptr) return false;
+    exchange_.due = world_.step->lasts({1, fault->up_to});
+    exchange_.late = exchange_.awaited;
+    exchange_.delayed = world_.setup.watch == Watch::availability;
+    exchange_.exposed = false;
+    if (Record* delay = record(RecordKind::delay)) {
+      delay->fault = fault->name;
+      delay->amount = world_.recorder->time_of(exchange_.due) - delay->at;
+    }
+    return true;
+  }
+
+  // Which clients a partition cuts off is decided when it first matters.
+  bool is_cut_off() {
+    const auto bit = static_cast<std::uint16_t>(1U << exchange_.server);
+    if ((world_.state.clients[client_].cut_known & bit) == 0) {
+      const bool cut = world_.step->choose(cut_topic, 2) == 1;
+      for (const int member : world_.process_at(client_).clients) {
+        world_.client(member).cut_known |= bit;
+        if (!cut) continue;
+        world_.client(member).cut |= bit;
+        if (!world_.recorder) continue;
+        world_.recorder->server(RecordKind::cut, exchange_.server).peer =
+            world_.client_name(member);
+      }
+    }
+    return (world_.state.clients[client_].cut & bit) != 0;
+  }
+
+  bool stopped_by_partition() {
+    if (server_.heal == no_instant) return false;
+    if (exchange_.past_cut && world_.step->choose(caught_topic, 2) == 0) return false;
+    if (!is_cut_off()) return false;
+    if (exchange_.stage != Stage::close && world_.step->choose(partition_loss_topic, 2) == 1) {
+      lose("partition", nullptr, true);
+    } else {
+      hold();
+    }
+    return true;
+  }
+
+  World& world_;
+  int client_;
+  std::size_t index_;
+  Exchange& exchange_;
+  const Server& server_;
+  bool inbound_;
+};
+
+}  // namespace
+
+void arrive(World& world, int client, std::size_t index) {
+  const Stage stage = world.state.clients[client].exchanges[index].stage;
+  if (stage == Stage::failure) return notice_failure(world, client, index);
+  if (stage == Stage::replica_wait) return answer_replica_wait(world, client, index, true);
+  Arrival(world, client, index).run();
+}
+
+}  // namespace locksim::world

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "models/world/faults.hpp"
+
+// A server at work: running its service, and passing on what that did.
+
+namespace locksim::world {
+
+/// A request, or the close of its connection, has reached a master that is running.
+void serve_request(World& world, int client, std::size_t index);
+void fire_timer(World& world, int server, std::size_t timer);
+
+Ways ways_to_evict(const World& world, const Fault& fault, int server);
+void evict_key(World& world, const Fault& fault, int server, int timer);
+
+}  // namespace locksim::world

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "models/world/functions.hpp"
+#include "models/world/world.hpp"
+
+// The servers' services, through the cache.
+
+namespace locksim::world {
+
+struct ServiceCall {
+  Function function = Function::serve;
+  int server = 0;
+  Term input;               ///< The request, or how far the clock jumps.
+  std::uint32_t timer = 0;  ///< An index into the timers of the server's data.
+  int client = nobody;
+  Lane lane = main_lane;
+  Term claim;
+};
+
+struct Delivery {
+  Ref connection{};
+  Term value;
+  bool push = false;
+};
+
+struct Disturbance {
+  Term key;
+  Ref claim{};
+};
+
+/// What a service did. Nothing has been changed in the world yet.
+struct Served {
+  Term data;
+  std::optional<Term> reply;
+  std::optional<Ref> new_connection;
+  bool wrote = false;
+  std::optional<ReplicaWait> wait;
+  std::optional<Term> broke;  ///< The sentence, if it broke the property being watched.
+  std::vector<Delivery> deliveries;
+  std::vector<Disturbance> disturbances;
+};
+
+Served call_service(World& world, const ServiceCall& call);
+Service& service_of(World& world, int server);
+
+/// What a replica or a disk would keep of the server's data.
+Term snapshot_of(World& world, int server);
+
+}  // namespace locksim::world

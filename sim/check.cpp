@@ -1,0 +1,92 @@
+#include "sim/check.hpp"
+
+#include "sim/unfold.hpp"
+
+namespace locksim::sim {
+namespace {
+
+// How many violations may fail to replay before a search gives way to a finer one.
+constexpr int most_false_alarms = 24;
+
+class Checker {
+ public:
+  Checker(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+          const Limits& limits)
+      : factory_(factory), plain_(plain), options_(options), limits_(limits), model_(factory()) {}
+
+  CheckResult run() {
+    if (options_.hull_first) {
+      hulls(options_.widening);
+      if (result_.stop == Stop::hit && result_.widened) hulls(false);
+      if (result_.stop != Stop::hit) return result_;
+    }
+    // A false alarm comes from a picked number being known only by its range. The ends of the range
+    // find most real violations, and ever smaller pieces of it rule out false ones.
+    for (const int pieces : {1, 0, 4, 16, 64}) {
+      exactly(pieces);
+      const bool proved = result_.stop == Stop::none && !result_.unconfirmed;
+      if (proved && pieces == 0) continue;
+      if (!result_.unconfirmed || !precision_.picked) break;
+    }
+    return result_;
+  }
+
+ private:
+  template <class Search>
+  void search(int pieces, const Search& attempt) {
+    // What threads happened to discover in an earlier search must not shape this one.
+    model_->forget_discoveries();
+    precision_.horizon = std::min<Millis>(model_->time_scale() + 1, largest_bound / 2);
+    precision_.pieces = pieces;
+    for (;;) {
+      try {
+        static_cast<SearchResult&>(result_) = attempt();
+        return;
+      } catch (const StartOver&) {
+        false_alarms_ = 0;
+      }
+    }
+  }
+
+  void hulls(bool widen) {
+    search(1, [&] { return search_hulls(*model_, factory_, precision_, widen, limits_); });
+  }
+
+  void exactly(int pieces) {
+    false_alarms_ = 0;
+    search(pieces, [&] {
+      return search_exactly(*model_, precision_, options_.exact, limits_,
+                            [this](const Path& path) { return settles(path); });
+    });
+    if (result_.stop == Stop::hit && !result_.violation) result_.stop = Stop::none;
+    result_.unconfirmed = result_.stop == Stop::none && false_alarms_ > 0;
+  }
+
+  bool settles(const Path& path) {
+    if (const std::optional<Schedule> schedule = unfold(*model_, path)) {
+      if (!plain_model_) plain_model_ = plain_();
+      Replay run = replay(*plain_model_, *schedule, Strictness::lenient);
+      if (run.violation) result_.violation = std::move(run);
+    }
+    return result_.violation || ++false_alarms_ == most_false_alarms;
+  }
+
+  const ModelFactory& factory_;
+  const ModelFactory& plain_;
+  CheckOptions options_;
+  const Limits& limits_;
+  std::unique_ptr<Model> model_;
+  std::unique_ptr<Model> plain_model_;
+  Precision precision_;
+  int false_alarms_ = 0;
+  CheckResult result_;
+};
+
+}  // namespace
+
+CheckResult check(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+                  const Limits& limits) {
+  return Checker(factory, plain, options, limits).run();
+}
+
+}  // namespace locksim::sim

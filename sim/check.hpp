@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/replay.hpp"
+#include "sim/search.hpp"
+
+namespace locksim::sim {
+
+/// The engine's own reductions. Each can be turned off without changing any verdict.
+struct CheckOptions {
+  bool hull_first = true;  ///< A proof over hulls is a proof, and is much cheaper.
+  bool widening = true;    ///< Loosening a hull only adds timings.
+  ExactOptions exact;
+};
+
+struct CheckResult : SearchResult {
+  /// The violation, as replayed. Present exactly when `stop` is `hit`.
+  std::optional<Replay> violation;
+  /// Violations were seen that did not replay, and nothing finer ruled them out.
+  bool unconfirmed = false;
+};
+
+/// Covers every run of the models that `factory` makes. A violation counts only once `plain`, the
+/// same system without reductions, has replayed it. Throws the model's mistakes.
+CheckResult check(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+                  const Limits& limits);
+
+}  // namespace locksim::sim

@@ -1,0 +1,207 @@
+#include <array>
+#include <map>
+
+#include "sim/arena.hpp"
+#include "sim/crew.hpp"
+#include "sim/search.hpp"
+#include "sim/state_table.hpp"
+
+namespace locksim::sim {
+namespace {
+
+struct Hull {
+  StateKey key;
+  Bound* cells = nullptr;
+  std::uint32_t size = 0;
+  std::uint16_t expansions = 0;
+  bool waiting = true;
+
+  [[nodiscard]] ZoneView zone() const { return {cells, size}; }
+};
+
+// A hull that has grown this often after being expanded is taken to be in a loop.
+constexpr int expansions_before_widening = 12;
+// Below this many states, a second model costs more to warm up than it saves.
+constexpr std::uint64_t states_before_threads = 20'000;
+constexpr std::size_t batch = 16;
+
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() { held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> held_ = false;
+};
+
+struct alignas(64) Shard {
+  SpinLock lock;
+  StateTable<Hull> table;
+};
+
+struct alignas(64) Worker {
+  std::unique_ptr<Model> own_model;
+  Model* model = nullptr;
+  std::optional<Expander> expander;
+  Arena arena;
+  std::vector<Bound> cells;
+  std::vector<std::pair<std::uint32_t, Hull*>> found;
+  std::uint64_t new_states = 0;
+  std::size_t bytes_reported = 0;
+};
+
+class HullSearch {
+ public:
+  HullSearch(Model& model, const ModelFactory& factory, Precision& precision, bool widen,
+             const Limits& limits)
+      : factory_(factory),
+        precision_(precision),
+        widen_(widen),
+        limits_(limits),
+        workers_(limits.threads),
+        crew_(limits.threads) {
+    workers_[0].model = &model;
+    workers_[0].expander.emplace(model, precision);
+  }
+
+  SearchResult run() {
+    workers_[0].expander->open_start();
+    store_successors(workers_[0]);
+    Rank rank;
+    for (queue_found(0); stop_ == Stop::none && !queue_.empty(); queue_found(rank.second + 1)) {
+      rank = queue_.begin()->first;
+      level_ = std::move(queue_.begin()->second);
+      queue_.erase(queue_.begin());
+      taken_ = 0;
+      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 4 * batch) {
+        crew_.run([this](int number) { work(number); });
+      } else {
+        work(0);
+      }
+      waiting_ -= level_.size();
+    }
+    SearchResult result{.stop = stop_, .states = states_, .cost = rank.first, .widened = widened_};
+    for (const Worker& worker : workers_) {
+      if (worker.model != nullptr) result.coverage |= worker.model->coverage();
+    }
+    return result;
+  }
+
+ private:
+  void queue_found(std::uint32_t depth) {
+    for (Worker& worker : workers_) {
+      for (const auto& [cost, hull] : worker.found) queue_[{cost, depth}].push_back(hull);
+      waiting_ += worker.found.size();
+      worker.found.clear();
+      report(worker);
+    }
+  }
+
+  void report(Worker& worker) {
+    if (worker.model == nullptr) return;
+    constexpr std::size_t table_bytes_per_state = 32;
+    const std::size_t bytes = worker.arena.bytes() + worker.model->cache_bytes();
+    bytes_ += bytes - std::exchange(worker.bytes_reported, bytes) +
+              worker.new_states * table_bytes_per_state;
+    states_ += std::exchange(worker.new_states, 0);
+  }
+
+  void work(int number) {
+    Worker& worker = workers_[number];
+    if (worker.model == nullptr) {
+      worker.own_model = factory_();
+      worker.model = worker.own_model.get();
+      worker.expander.emplace(*worker.model, precision_);
+    }
+    for (std::size_t first = 0;
+         stop_ == Stop::none && (first = taken_.fetch_add(batch)) < level_.size();) {
+      const std::size_t end = std::min(first + batch, level_.size());
+      for (std::size_t i = first; i < end; ++i) expand(*level_[i], worker);
+      report(worker);
+      if (number != 0) continue;
+      const Stop stop = passed_limit(limits_, {states_, waiting_ - first, bytes_});
+      if (stop != Stop::none) stop_ = stop;
+    }
+  }
+
+  Shard& shard_of(const StateKey& key) { return shards_[(key.hash >> 8U) % shards_.size()]; }
+
+  void expand(Hull& hull, Worker& worker) {
+    {
+      const std::scoped_lock lock(shard_of(hull.key).lock);
+      hull.waiting = false;
+      hull.expansions = std::min(hull.expansions + 1, expansions_before_widening);
+      worker.cells.assign(hull.cells, hull.cells + hull.zone().area());
+    }
+    worker.expander->open(hull.key.bytes, {worker.cells.data(), hull.size});
+    store_successors(worker);
+  }
+
+  void store_successors(Worker& worker) {
+    Expander& expander = *worker.expander;
+    while (expander.next()) {
+      if (expander.outcome() == Outcome::going_on) {
+        store(expander.snapshot(), expander.zone(), worker);
+      } else if (expander.outcome() == Outcome::violation || expander.failure()) {
+        stop_ = Stop::hit;
+      }
+    }
+  }
+
+  void store(const Snapshot& snapshot, ZoneView zone, Worker& worker) {
+    const StateKey key = StateKey::of(snapshot.bytes);
+    Shard& shard = shard_of(key);
+    const std::scoped_lock lock(shard.lock);
+    Hull* hull = shard.table.find(key);
+    if (hull == nullptr) {
+      hull = worker.arena.make(Hull{.key = key, .size = zone.size});
+      hull->key.bytes = {worker.arena.copy(key.bytes.data(), key.bytes.size()), key.bytes.size()};
+      hull->cells = worker.arena.copy(zone.cells, zone.area());
+      shard.table.insert(hull);
+      ++worker.new_states;
+    } else {
+      if (contains(hull->zone(), zone)) return;
+      if (widen_ && hull->expansions == expansions_before_widening) widen(*hull, zone);
+      grow_to_hull(hull->cells, zone);
+      if (std::exchange(hull->waiting, true)) return;
+    }
+    worker.found.emplace_back(snapshot.cost, hull);
+  }
+
+  void widen(Hull& hull, ZoneView grown) {
+    Zone wide(hull.zone());
+    wide.widen(grown);
+    for (Instant i = 0; i < hull.size; ++i) {
+      for (Instant j = 0; j < hull.size; ++j) hull.cells[i * hull.size + j] = wide.at(i, j);
+    }
+    widened_ = true;
+  }
+
+  const ModelFactory& factory_;
+  Precision& precision_;
+  bool widen_;
+  const Limits& limits_;
+
+  std::array<Shard, 64> shards_;
+  std::vector<Worker> workers_;
+  std::map<Rank, std::vector<Hull*>> queue_;
+  std::vector<Hull*> level_;
+  std::uint64_t waiting_ = 0;
+  std::atomic<std::size_t> taken_ = 0;
+  std::atomic<std::uint64_t> states_ = 0;
+  std::atomic<std::size_t> bytes_ = 0;
+  std::atomic<Stop> stop_ = Stop::none;
+  std::atomic<bool> widened_ = false;
+  Crew crew_;
+};
+
+}  // namespace
+
+SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& precision,
+                          bool widen, const Limits& limits) {
+  return HullSearch(model, factory, precision, widen, limits).run();
+}
+
+}  // namespace locksim::sim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sim/concrete_step.hpp"
+#include "sim/model.hpp"
+#include "sim/schedule.hpp"
+
+namespace locksim::sim {
+
+/// An ordinary discrete-event simulator, whose seed picks every time, every choice and the mix of
+/// faults.
+class RandomRun final : ConcreteStep {
+ public:
+  explicit RandomRun(Model& model) : model_(model) {}
+
+  /// True if the run ends in a violation. Writes down its schedule, if given one.
+  bool run(std::uint64_t seed, Schedule* schedule = nullptr);
+  [[nodiscard]] std::uint64_t events() const { return events_; }
+
+ private:
+  std::uint64_t random();
+  std::uint64_t below(std::uint64_t count);
+  Millis within(Range range);
+  void refresh(int actor);
+  Outcome next();
+  Outcome fire(const Event& event, Millis at);
+
+  Instant whenever() override { return after(now(), {0, forever}); }
+  Range place(Range window) override;
+  Millis draw(std::string_view topic, Range range) override;
+  int choose(const Topic& topic, int options) override;
+
+  Model& model_;
+  std::uint64_t seed_ = 0;
+  std::uint64_t draws_ = 0;
+  Schedule* schedule_ = nullptr;
+  std::uint64_t events_ = 0;
+  Millis span_ = 0;               ///< How far off "any time" can be in this run.
+  std::uint64_t fault_odds_ = 0;  ///< A fault strikes at one chance in this many.
+
+  struct Turn {
+    std::uint64_t order = UINT64_MAX;  ///< The time, with random low bits to break ties.
+    int actor = 0;
+  };
+  std::vector<Turn> tournament_;  ///< A binary tree over the actors, with the next one at its root.
+  std::vector<Event> next_of_;
+  std::vector<Event> scratch_;
+};
+
+}  // namespace locksim::sim

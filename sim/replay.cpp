@@ -1,0 +1,122 @@
+#include "sim/replay.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/concrete_step.hpp"
+
+namespace locksim::sim {
+namespace {
+
+class Replayer final : ConcreteStep {
+ public:
+  Replayer(Model& model, Strictness strictness)
+      : model_(model), exact_(strictness == Strictness::exact) {}
+
+  Replay run(const Schedule& schedule) {
+    reset();
+    begin({.choices = schedule.empty() ? std::vector<Choice>() : schedule[0].choices});
+    end(model_.start(*this));
+    most_steps_ = 4 * schedule.size();
+    for (std::size_t i = 1; i < schedule.size() && going_on(); ++i) {
+      const Entry& entry = schedule[i];
+      const std::string problem = play(entry);
+      if (exact_ && !problem.empty()) {
+        result_.divergence =
+            fmt::format("step {} ({} at {} ms) {}", i, entry.event, entry.at, problem);
+        return std::move(result_);
+      }
+    }
+    result_.violation = outcome_ == Outcome::violation;
+    if (!result_.violation) result_.divergence = "the run ends without the violation";
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] bool going_on() const {
+    return outcome_ == Outcome::going_on && result_.schedule.size() <= most_steps_;
+  }
+
+  [[nodiscard]] Range window_of(const Event& event) const {
+    return event.due == any_time ? Range{0, forever} : window(event.due);
+  }
+
+  std::string play(const Entry& entry) {
+    if (entry.at < time() || entry.at >= forever / 2) return "is out of order";
+    for (;;) {
+      all_events(model_, events_);
+      const auto urgent = std::ranges::min_element(
+          events_, {}, [this](const Event& event) { return window_of(event).max; });
+      if (urgent == events_.end() || window_of(*urgent).max >= entry.at) break;
+      if (exact_) return fmt::format("comes after \"{}\" was due", model_.name(urgent->id));
+      fire(*urgent, {window_of(*urgent).max, model_.name(urgent->id), {}});
+      if (!going_on()) return {};
+    }
+    const auto event = std::ranges::find_if(events_, [&](const Event& candidate) {
+      const Range window = window_of(candidate);
+      return window.min <= entry.at && model_.name(candidate.id) == entry.event;
+    });
+    if (event == events_.end()) return "cannot happen then";
+    fire(*event, entry);
+    return misfit_ || !unused_.empty() ? "makes a choice that is not open to it" : "";
+  }
+
+  void fire(Event event, const Entry& entry) {
+    std::vector<Event> faults;
+    model_.faults(faults);
+    result_.faults += static_cast<int>(std::ranges::count(faults, event.id, &Event::id));
+    arrive(event.due, entry.at);
+    begin(entry);
+    end(model_.fire(event.id, *this));
+  }
+
+  void begin(const Entry& entry) {
+    unused_ = entry.choices;
+    misfit_ = false;
+    result_.schedule.push_back({entry.at, entry.event, {}});
+  }
+
+  void end(Outcome outcome) {
+    outcome_ = outcome;
+    drop_plain_choices(result_.schedule.back().choices);
+  }
+
+  Instant whenever() override { return any_time; }
+  Range place(Range window) override { return window; }
+
+  Millis draw(std::string_view topic, Range range) override {
+    Millis value = std::clamp<Millis>(0, range.min, range.max);
+    const auto listed = std::ranges::find(unused_, topic, &Choice::topic);
+    if (listed != unused_.end()) {
+      value = std::clamp(listed->value, range.min, range.max);
+      misfit_ |= value != listed->value;
+      unused_.erase(listed);
+    }
+    result_.schedule.back().choices.push_back({std::string(topic), value});
+    return value;
+  }
+
+  int choose(const Topic& topic, int options) override {
+    const auto option = static_cast<int>(draw(topic.name, {0, options - 1}));
+    if (topic.kind == Topic::Kind::fault && option != 0) ++result_.faults;
+    return option;
+  }
+
+  Model& model_;
+  bool exact_;
+  std::size_t most_steps_ = 0;
+  std::vector<Event> events_;
+  std::vector<Choice> unused_;
+  bool misfit_ = false;
+  Outcome outcome_ = Outcome::going_on;
+  Replay result_;
+};
+
+}  // namespace
+
+Replay replay(Model& model, const Schedule& schedule, Strictness strictness) {
+  return Replayer(model, strictness).run(schedule);
+}
+
+}  // namespace locksim::sim

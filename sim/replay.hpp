@@ -1,0 +1,26 @@
+#pragma once
+
+#include "sim/model.hpp"
+#include "sim/schedule.hpp"
+
+namespace locksim::sim {
+
+enum class Strictness : std::uint8_t {
+  exact,    ///< Every entry must fit.
+  lenient,  ///< Entries that do not fit are skipped, and overdue events that are not listed happen.
+};
+
+struct Replay {
+  bool violation = false;
+  Schedule schedule;       ///< What happened. It is a run of the model, whatever was asked for.
+  std::string divergence;  ///< Why there was no violation.
+  int faults = 0;
+};
+
+/// Runs a schedule with concrete times, checking each against the range that the model gave it.
+Replay replay(Model& model, const Schedule& schedule, Strictness strictness);
+
+/// A run with the same violation and no more faults, actors or steps, in that order of importance.
+Replay shrink(Model& model, Replay run);
+
+}  // namespace locksim::sim

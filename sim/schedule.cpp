@@ -1,0 +1,16 @@
+#include "sim/schedule.hpp"
+
+#include <algorithm>
+
+namespace locksim::sim {
+
+void drop_plain_choices(std::vector<Choice>& choices) {
+  for (auto choice = choices.end(); choice != choices.begin();) {
+    --choice;
+    const bool last_of_topic = std::ranges::find(choice + 1, choices.end(), choice->topic,
+                                                 &Choice::topic) == choices.end();
+    if (choice->value == 0 && last_of_topic) choice = choices.erase(choice);
+  }
+}
+
+}  // namespace locksim::sim
