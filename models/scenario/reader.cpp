@@ -18,14 +18,14 @@ Type value_or_zero(const std::optional<Setting>& value) {
 }
 
 /// For a field that was put in the wrong object: where it belongs.
-std::optional<std::string> home_of_field(std::string_view name, std::string_view path) {
+std::optional<std::string> home_of_field(std::string_view name) {
   for (const Section& candidate : sections()) {
-    if (candidate.name == path || name == "name" || name == "kind") continue;
+    if (name == "name" || name == "kind") continue;
     if (find_field(candidate.fields, name) == nullptr) continue;
     return candidate.name.empty() ? "It belongs at the top level."
                                   : fmt::format("It belongs in \"{}\".", candidate.name);
   }
-  if (path != "faults" && find_fault_type(name) != nullptr) return R"(It belongs in "faults".)";
+  if (find_fault_type(name) != nullptr) return R"(It belongs in "faults".)";
   return std::nullopt;
 }
 
@@ -67,8 +67,7 @@ void Reader::reject_unknown(std::vector<std::string> others, std::string_view wh
   std::ranges::move(others, std::back_inserter(valid));
   for (const Node& member : node_->children) {
     if (std::ranges::count(valid, member.key) > 0) continue;
-    std::string remedy = suggestion(member.key, valid);
-    if (!remedy.starts_with("Did")) remedy = home_of_field(member.key, path_).value_or(remedy);
+    const std::string remedy = home_of_field(member.key).value_or(suggestion(member.key, valid));
     complain(member.key, fmt::format("unknown {}. {}", what, remedy));
   }
 }
