@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t most_keys = 1000;
 constexpr std::size_t most_elements = 1000;
 /// With RedisOptions::cap_counters, how many steps a counter or a collection may grow by.
-constexpr int growth_cap = 32;
+/// It is no round number, so that a stock that is put back does not happen to pass a multiple.
+constexpr int growth_cap = 37;
 
 [[noreturn]] void refuse_size(std::size_t limit, const char* things) {
   throw sim::CapReached(fmt::format("a Redis server holds over {} {}", limit, things));
@@ -183,7 +184,7 @@ void Call::notify(const std::string& name, bool by_caller) {
       session.watched.clear();
       session.watch_broken = true;
     }
-    if (std::erase(session.tracked, name) == 0) continue;
+    if (std::erase(session.tracked, name) == 0 || !session.tracking) continue;
     if (by_caller && !session.tracking_own_writes && session.connection == host.connection()) {
       continue;
     }

@@ -127,7 +127,8 @@ Value admit(Call& call, const Words& words) {
   if (transaction->queued.size() == most_queued) {
     throw sim::CapReached(fmt::format("a transaction has over {} commands", most_queued));
   }
-  transaction->queued.push_back(words);
+  if (!transaction->watch_broken && !transaction->multi_refused)
+    transaction->queued.push_back(words);
   return Value::status("QUEUED");
 }
 

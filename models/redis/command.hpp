@@ -15,6 +15,7 @@ enum Flag : std::uint8_t {
   not_queued = 8,   ///< Runs at once, even after MULTI.
   subscribes = 16,  ///< Has one reply for each channel.
   unordered = 32,   ///< Redis gives the items of its reply in no fixed order.
+  blocks = 64,      ///< May keep its connection waiting.
 };
 
 /// Which words are keys. A negative `last` counts from the end.

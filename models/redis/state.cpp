@@ -40,6 +40,7 @@ struct Packer {
   static Value of(std::vector<Item>& items) {
     if (items.empty()) return {};
     Value list = Value::of_items();
+    list.items.reserve(items.size());
     for (Item& item : items) list.items.push_back(of(item));
     return list;
   }
@@ -47,7 +48,10 @@ struct Packer {
   template <class Struct>
   static Value of(Struct& whole) {
     Value list = Value::of_items();
-    members(whole, [&](auto&... member) { (list.items.push_back(of(member)), ...); });
+    members(whole, [&](auto&... member) {
+      list.items.reserve(sizeof...(member));
+      (list.items.push_back(of(member)), ...);
+    });
     while (!list.items.empty() && list.items.back().is_nil()) list.items.pop_back();
     return list.items.empty() ? Value() : list;
   }

@@ -16,11 +16,16 @@ std::string take(Key& key, bool from_left) {
   return text;
 }
 
-/// The reply of a blocking pop that found an item.
-Value take_with_name(Call& call, Key& key, bool from_left) {
-  const Words reply{key.name, take(key, from_left)};
-  call.changed(key);
-  return strings_reply(reply);
+/// The reply of a blocking pop; nil if none of its lists has an item.
+Value take_first(Call& call, const Words& names, bool from_left) {
+  for (const std::string& name : names) {
+    Key* key = call.find(name, Type::list);
+    if (key == nullptr) continue;
+    const Words reply{name, take(*key, from_left)};
+    call.changed(*key);
+    return strings_reply(reply);
+  }
+  return {};
 }
 
 template <bool to_left>
@@ -60,10 +65,8 @@ Value blocking_pop(Call& call, const Words& words) {
   if (call.host.less(timeout, 0)) throw ErrorReply{"ERR timeout is negative"};
 
   const Words names = keys_of(words);
-  for (const std::string& name : names) {
-    if (Key* key = call.find(name, Type::list)) return take_with_name(call, *key, from_left);
-  }
-  if (!call.may_block) return {};
+  Value reply = take_first(call, names, from_left);
+  if (!reply.is_nil() || !call.may_block) return reply;
   Waiter waiter{call.host.connection(), names, from_left};
   if (!call.host.at_most(timeout, 0)) waiter.timer = call.host.timer(call.host.now() + timeout);
   call.state.waiters.push_back(std::move(waiter));
@@ -134,7 +137,12 @@ void serve_waiters(Call& call) {
       const auto waiter = std::ranges::find_if(waiters, wants_it);
       Key* key = call.find(name);
       if (waiter == waiters.end() || key == nullptr || key->type != Type::list) break;
-      call.host.reply_to(waiter->connection, take_with_name(call, *key, waiter->from_left));
+      // The command runs again from its first key, which may hold anything by now.
+      try {
+        call.host.reply_to(waiter->connection, take_first(call, waiter->keys, waiter->from_left));
+      } catch (const ErrorReply& error) {
+        call.host.reply_to(waiter->connection, Value::error(error.text));
+      }
       waiters.erase(waiter);
     }
   }
@@ -147,8 +155,8 @@ std::vector<Command> list_commands() {
       {"RPUSH", -3, writes, one_key, push<right>},
       {"LPOP", -2, writes, one_key, pop<left>},
       {"RPOP", -2, writes, one_key, pop<right>},
-      {"BLPOP", -3, writes, before_timeout, blocking_pop<left>},
-      {"BRPOP", -3, writes, before_timeout, blocking_pop<right>},
+      {"BLPOP", -3, writes | blocks, before_timeout, blocking_pop<left>},
+      {"BRPOP", -3, writes | blocks, before_timeout, blocking_pop<right>},
       {"LLEN", 2, reads, one_key, llen},
       {"LINDEX", 3, reads, one_key, lindex},
       {"LRANGE", 4, reads, one_key, lrange},

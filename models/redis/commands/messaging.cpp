@@ -97,7 +97,6 @@ Value client(Call& call, const Words& words) {
   Session& session = call.session();
   session.tracking = mode == "ON";
   session.tracking_own_writes = session.tracking && own_writes;
-  if (!session.tracking) session.tracked.clear();
   return ok_reply();
 }
 

@@ -69,9 +69,9 @@ Value waitaof(Call& call, const Words& words) {
 
 std::vector<Command> server_commands() {
   return {
-      {"PING", -1, plain, no_keys, ping},      {"TIME", 1, plain, no_keys, time},
-      {"INFO", -1, plain, no_keys, info},      {"WAIT", 3, plain, no_keys, wait},
-      {"WAITAOF", 4, plain, no_keys, waitaof},
+      {"PING", -1, plain, no_keys, ping},       {"TIME", 1, plain, no_keys, time},
+      {"INFO", -1, plain, no_keys, info},       {"WAIT", 3, blocks, no_keys, wait},
+      {"WAITAOF", 4, blocks, no_keys, waitaof},
   };
 }
 
