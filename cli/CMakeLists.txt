@@ -7,3 +7,4 @@ target_compile_definitions(locksim_cli PUBLIC LOCKSIM_VERSION="${PROJECT_VERSION
 add_executable(locksim main.cpp)
 target_link_libraries(locksim PRIVATE locksim_cli)
 set_target_properties(locksim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include(confirm/confirm.cmake)

@@ -5,6 +5,7 @@ namespace locksim::cli {
 Command check_command();
 Command simulate_command();
 Command replay_command();
+Command confirm_command();
 Command margins_command();
 Command compare_command();
 Command combine_command();
@@ -15,9 +16,9 @@ Command completion_command();
 
 const std::vector<Command>& commands() {
   static const std::vector<Command> all{
-      check_command(),   simulate_command(),   replay_command(), margins_command(),
-      compare_command(), combine_command(),    init_command(),   list_command(),
-      schema_command(),  completion_command(),
+      check_command(),   simulate_command(), replay_command(),     confirm_command(),
+      margins_command(), compare_command(),  combine_command(),    init_command(),
+      list_command(),    schema_command(),   completion_command(),
   };
   return all;
 }

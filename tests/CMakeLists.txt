@@ -6,6 +6,7 @@ target_link_libraries(test_main PUBLIC doctest::doctest)
 
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
+add_subdirectory(redis)
 add_custom_target(unit_tests)
 
 # Each folder of unit/ is one program, so that work on one part builds only that part's tests.
