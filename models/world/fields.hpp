@@ -143,6 +143,7 @@ void visit(Visitor& visitor, const Setup& setup, Globals& globals) {
   for (Waiter& waiter : globals.queue) {
     visitor.client(waiter.client);
     visitor.number(waiter.key);
+    visitor.flags(waiter.live);
   }
   visitor.count(globals.issues);
   for (Issue& issue : globals.issues) {

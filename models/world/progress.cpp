@@ -145,7 +145,9 @@ void report_progress(World& world, int client, const Task& task, const Plan& pla
   judge_report(world, client, task, plan);
 }
 
-void note_paused(World& world, int client) { leave_queue(world, client); }
+void note_paused(World& world, int client) {
+  for (Waiter& waiter : world.state.globals.queue) waiter.live &= waiter.client != client;
+}
 
 void note_main_ended(World& world, int client, bool finished) {
   Client& owner = world.client(client);

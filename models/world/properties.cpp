@@ -63,7 +63,7 @@ void judge_queue(World& world, int client, std::uint8_t key) {
   const auto& queue = world.state.globals.queue;
   const auto own = std::ranges::find(queue, client, &Waiter::client);
   const auto passed = std::find_if(queue.begin(), own, [&](const Waiter& waiter) {
-    return waiter.key == key && !both_read(world, client, waiter.client);
+    return waiter.live && waiter.key == key && !both_read(world, client, waiter.client);
   });
   if (own != queue.end() && passed != own) {
     violate(world, [&] { return Breach{client, passed->client, world.setup.key_names[key]}; });
@@ -115,6 +115,9 @@ void judge_order(World& world, int client, const Plan& plan) {
   } else if (report == Report::queueing || report == Report::gave_up || report == Report::enter) {
     leave_queue(world, client);
     world.client(client).queueing = report == Report::queueing;
+  } else if (report == Report::attempt) {
+    world.client(client).queueing =
+        std::ranges::count(world.state.globals.queue, client, &Waiter::client) == 0;
   }
 }
 

@@ -19,7 +19,6 @@ void violate(World& world, const std::function<Breach()>& describe);
 void judge_report(World& world, int client, const Task& task, const Plan& plan);
 void judge_service(World& world, const ServiceCall& call, const Served& served);
 
-/// The client no longer counts as a live waiter.
 void leave_queue(World& world, int client);
 void forget_issues(World& world, int client);
 

@@ -166,6 +166,7 @@ struct Server {
 struct Waiter {
   int client = nobody;
   std::uint8_t key = 0;  ///< An index into Setup::key_names.
+  bool live = true;      ///< Not since it was paused.
 };
 
 /// A number that a server gave out, which is or may become a fencing token.

@@ -1,0 +1,103 @@
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+
+#include "models/scenario/load.hpp"
+#include "models/world/model.hpp"
+#include "sim/check.hpp"
+#include "sim/simulate.hpp"
+#include "tests/unit/trust/naive_explorer.hpp"
+#include "tests/unit/trust/tiny_scenarios.hpp"
+
+// LOCKSIM_TRUST_SEEDS=N tries N scenarios for each fault, from LOCKSIM_TRUST_FIRST on.
+
+namespace locksim {
+namespace {
+
+constexpr std::uint64_t most_states = 40'000;
+
+std::uint64_t setting(const char* name, std::uint64_t usual) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? usual : std::stoull(text);
+}
+
+sim::ModelFactory plain_world(const Scenario& scenario, bool searching = false) {
+  return world_factory(scenario, scenario.properties[0], {Reductions::none(), searching});
+}
+
+/// Whether the property is violated; nothing if the search is too large.
+std::optional<bool> verdict(const Scenario& scenario, Reductions reductions = {},
+                            sim::CheckOptions options = {}) {
+  const sim::CheckResult result =
+      sim::check(world_factory(scenario, scenario.properties[0], {reductions}),
+                 plain_world(scenario), options, {.states = most_states});
+  CHECK(!result.unconfirmed);
+  if (result.violation) return true;
+  return result.stop == sim::Stop::none && result.cap.empty() ? std::optional(false) : std::nullopt;
+}
+
+/// Compares `check` with `other` on tiny scenarios, and makes sure that both verdicts came up.
+void compare_with(std::uint64_t seeds, const std::vector<std::string>& faults,
+                  const std::function<std::optional<bool>(const Scenario&)>& other) {
+  std::array<int, 2> agreed{};
+  const std::uint64_t first = setting("LOCKSIM_TRUST_FIRST", 0);
+  seeds = setting("LOCKSIM_TRUST_SEEDS", seeds);
+  for (const std::string& fault : faults) {
+    int compared = 0;
+    for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
+      const std::string text = tiny_scenario(seed * 16 + (&fault - faults.data()), fault);
+      CAPTURE(text);
+      const LoadedScenario loaded = load_scenario_text(text, "tiny.json");
+      const std::optional<bool> checked = verdict(loaded.scenario);
+      const std::optional<bool> expected = checked ? other(loaded.scenario) : std::nullopt;
+      if (!expected) continue;
+      CHECK(*checked == *expected);
+      ++agreed.at(*expected ? 1 : 0);
+      ++compared;
+    }
+    CAPTURE(fault);
+    CHECK(compared > 0);
+  }
+  CHECK(agreed[0] > 0);
+  CHECK(agreed[1] > 0);
+}
+
+}  // namespace
+
+TEST_CASE("check agrees with trying every millisecond") {
+  // An old master lingers for seconds, which is too long to try millisecond by millisecond, so
+  // after a failover only violations are compared.
+  compare_with(8, tiny_faults(), [](const Scenario& scenario) {
+    return can_be_violated(*plain_world(scenario, true)(), most_states);
+  });
+}
+
+TEST_CASE("no reduction of the world changes a verdict") {
+  for (bool Reductions::*reduction :
+       {&Reductions::symmetry, &Reductions::folded_replies, &Reductions::look_ahead,
+        &Reductions::late_pauses, &Reductions::drop_unseen}) {
+    Reductions without;
+    without.*reduction = false;
+    compare_with(3, tiny_faults(),
+                 [&](const Scenario& scenario) { return verdict(scenario, without); });
+  }
+}
+
+TEST_CASE("no reduction of the search changes a verdict") {
+  for (const sim::CheckOptions options : {sim::CheckOptions{.widening = false},
+                                          {.hull_first = false},
+                                          {.hull_first = false, .exact = {.merging = false}},
+                                          {.hull_first = false, .exact = {false, false}}}) {
+    compare_with(3, tiny_faults(),
+                 [&](const Scenario& scenario) { return verdict(scenario, {}, options); });
+  }
+}
+
+TEST_CASE("simulate never breaks what check proved") {
+  compare_with(8, tiny_faults(), [](const Scenario& scenario) {
+    return sim::simulate(plain_world(scenario), 1, 300, {}).stop == sim::Stop::hit ||
+           verdict(scenario).value();
+  });
+}
+
+}  // namespace locksim
