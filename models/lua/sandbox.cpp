@@ -10,6 +10,7 @@ namespace locksim::lua {
 namespace {
 
 constexpr int instructions_per_charge = 100;
+constexpr char library_prefix = '=';
 constexpr int spare_stack = 4 * most_nesting;
 
 std::string describe_error(const Value& value, const std::string& where) {
@@ -82,7 +83,6 @@ void Sandbox::run(Oracle* oracle, const std::function<void()>& body) {
   oracle_ = oracle;
   budget_.renew();
   depth_ = 0;
-  chunk_ = nullptr;
   within_handler_ = std::current_exception() != nullptr;
   lua_settop(state(), 0);
   // LuaJIT does not collect when an allocation fails, so one run's garbage could fail the next.
@@ -93,7 +93,7 @@ void Sandbox::run(Oracle* oracle, const std::function<void()>& body) {
               instructions_per_charge);
   Native native = [&](lua_State* lua) {
     luaL_checkstack(lua, spare_stack, nullptr);
-    forget_times();
+    start_afresh("Lua");
     body();
     return 0;
   };
@@ -148,8 +148,9 @@ void Sandbox::on_hook(lua_State* state, lua_Debug* event) {
   Sandbox& lua = of(state);
   if (event->event == LUA_HOOKLINE) {
     // The stack cannot say this later: a tail call leaves no frame behind.
-    lua.line_ = event->currentline;
     lua_getinfo(state, "S", event);
+    if (event->source[0] == library_prefix) return;
+    lua.line_ = event->currentline;
     if (event->source != lua.chunk_) lua.file_ = event->source + 1;
     lua.chunk_ = event->source;
     return;
@@ -199,10 +200,25 @@ Oracle& Sandbox::oracle() {
   return *oracle_;
 }
 
+void Sandbox::start_afresh(const std::string& file, int line) {
+  forget_times();
+  chunk_ = nullptr;
+  file_ = file;
+  line_ = line;
+}
+
 void Sandbox::load(const std::string& name, std::string_view source) {
-  const int status =
-      luaL_loadbufferx(state(), source.data(), source.size(), ("@" + name).c_str(), "t");
+  load_chunk('@' + name, source);
+}
+
+void Sandbox::load_library(const std::string& name, std::string_view source) {
+  load_chunk(library_prefix + name, source);
+}
+
+void Sandbox::load_chunk(const std::string& chunk, std::string_view source) {
+  const int status = luaL_loadbufferx(state(), source.data(), source.size(), chunk.c_str(), "t");
   if (status != 0) {
+    const std::string name = chunk.substr(1);
     const std::string message = lua_tostring(state(), -1);
     lua_pop(state(), 1);
     throw InputError(contains(message, name + ":") ? message : name + ": " + message);
@@ -271,7 +287,9 @@ void Sandbox::freeze() {
 int Sandbox::keep() { return luaL_ref(state(), LUA_REGISTRYINDEX); }
 void Sandbox::push_kept(int reference) { lua_rawgeti(state(), LUA_REGISTRYINDEX, reference); }
 
-std::string Sandbox::where() const { return fmt::format("{}:{}", file_, line_); }
+std::string Sandbox::where() const {
+  return line_ == 0 ? file_ : fmt::format("{}:{}", file_, line_);
+}
 
 void Sandbox::raise(Value value) const { throw Raised(std::move(value), where()); }
 

@@ -52,6 +52,10 @@ class Sandbox {
 
   /// Pushes `source` as a function. Messages call it `name`. A syntax error is an InputError.
   void load(const std::string& name, std::string_view source);
+  /// The same for code that is part of locksim: `where` names the line that called it.
+  void load_library(const std::string& name, std::string_view source);
+  /// Forgets the times and the line seen so far, as a new run does, and stands at this place.
+  void start_afresh(const std::string& file, int line = 0);
   /// As lua_call. Throws Raised, or what a native threw, or InputError for a runtime error or a
   /// limit; the function and its arguments are then gone from the stack.
   void call(int arguments, int results);
@@ -89,6 +93,7 @@ class Sandbox {
 
   /// The line being run: "redlock.lua:12".
   [[nodiscard]] std::string where() const;
+  [[nodiscard]] std::pair<std::string, int> place() const { return {file_, line_}; }
   /// Raises an error that `pcall` can catch.
   [[noreturn]] void raise(Value value) const;
   /// Throws InputError, naming the line.
@@ -109,6 +114,7 @@ class Sandbox {
   void refuse_time_keys(int levels);
   void open_time_type();
   void forget_times();
+  void load_chunk(const std::string& chunk, std::string_view source);
   void open_globals();
   Sum first_equal(const Sum& time);
   Value read_table(int index, int depth, int& room);

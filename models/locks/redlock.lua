@@ -1,0 +1,22 @@
+local Lock = recipe {
+  help = "SET NX PX on every master at once; needs a majority, and time left on the lease.",
+  extends = "set-nx-px",
+  deployment = "independent",
+  drift = { derive = "ttl / 100 + 2", help = "Taken off the lease, for clocks that run unevenly" },
+}
+
+function Lock:acquire()
+  self.token = unique()
+  local lease = now() + self.ttl - self.drift
+  local won = redis.majority.call("SET", self.key, self.token, "NX", "PX", self.ttl)
+  if won and now() < lease then return { lease = lease } end
+end
+
+function Lock:release()
+  redis.everywhere.eval(self.COMPARE_AND_DELETE, { self.key }, { self.token })
+end
+
+-- A failed attempt may have set some of the keys.
+Lock.cleanup = Lock.release
+
+return Lock

@@ -1,0 +1,135 @@
+#include "models/program/continuation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/errors.hpp"
+#include "models/scenario/duration.hpp"
+
+namespace locksim::program {
+namespace {
+
+constexpr std::size_t header_items = 3;
+constexpr std::size_t frame_items = 5;
+constexpr int most_resends = 100;
+
+int whole(const Value& value) { return static_cast<int>(value.number.constant); }
+
+/// `names` are in the order of the enumeration.
+template <class Enumeration>
+void read_name(const Value& value, Enumeration& result,
+               std::initializer_list<std::string_view> names) {
+  if (value.is_nil()) return;
+  result = static_cast<Enumeration>(std::ranges::find(names, value.text) - names.begin());
+}
+
+Millis plain_duration(const Value& value, std::string_view what) {
+  if (!value.number.is_constant()) {
+    throw NeedsPlainTime(fmt::format(
+        "{} must not depend on a clock in `check`. Use a constant, or `locksim simulate`", what));
+  }
+  if (value.number.constant < 0 || value.number.constant > sim::longest_duration) {
+    throw InputError(fmt::format("{} is {} ms. It must be from 0 to {}", what,
+                                 value.number.constant, format_duration(sim::longest_duration)));
+  }
+  return static_cast<Millis>(value.number.constant);
+}
+
+void read_call(const Value& fields, Action& action) {
+  read_name(fields["target"], action.target, {"lock_server", "one_node", "all_nodes", "database"});
+  read_name(fields["gather"], action.gather,
+            {"one", "in_order", "unordered", "majority", "early_majority", "discard", "no_wait"});
+  action.node = whole(fields["node"]);
+  action.same_server = fields["same_server"].truthy();
+  if (const Value& timeout = fields["timeout"]; !timeout.is_nil()) {
+    action.timeout =
+        std::isinf(timeout.number.constant) ? sim::forever : plain_duration(timeout, "a timeout");
+  }
+  if (const Value& resends = fields["resends"]; !resends.is_nil()) {
+    if (resends.kind != Value::Kind::number || resends.number.constant < 0 ||
+        resends.number.constant > most_resends) {
+      throw InputError(fmt::format("resends must be a number from 0 to {}", most_resends));
+    }
+    action.resends = whole(resends);
+  }
+  action.requests = fields["requests"].items;
+  if (fields["speaks"].text != "redis") return;
+  for (Value& request : action.requests) {
+    for (Value& word : request.items) {
+      if (word.kind == Value::Kind::number) word = Value::of_string(to_text(word.number));
+      if (word.kind == Value::Kind::string) continue;
+      throw InputError("a Redis command takes only strings and numbers. Use unpack() on a list");
+    }
+  }
+}
+
+void read_duration(const Value& fields, Action& action) {
+  const Value& duration = fields["duration"];
+  if (duration.is_nil()) return;
+  if (duration.number.is_constant()) plain_duration(duration, "a wait");
+  if (std::abs(duration.number.instant_weight()) >= 1) {
+    throw InputError("a wait takes a duration, not a point in time. Subtract now() from it");
+  }
+  action.duration = duration.number;
+  action.spread = plain_duration(fields["spread"], "the longest wait less the shortest");
+}
+
+}  // namespace
+
+Continuation Continuation::unpack(Value value) {
+  std::vector<Value>& items = value.items;
+  Continuation result{whole(items.at(0)), whole(items.at(1)), std::move(items.at(2)), {}};
+  for (std::size_t i = header_items; i < items.size(); i += frame_items) {
+    result.frames.push_back({whole(items[i]), std::move(items[i + 1].text),
+                             std::move(items[i + 2].items), std::move(items[i + 3].text),
+                             std::move(items[i + 4].items)});
+  }
+  return result;
+}
+
+Value Continuation::pack() && {
+  std::vector<Value> items;
+  items.reserve(header_items + frame_items * frames.size());
+  items.push_back(Value::of_number(group));
+  items.push_back(Value::of_number(task));
+  items.push_back(std::move(action));
+  for (Frame& frame : frames) {
+    items.push_back(Value::of_number(frame.object));
+    items.push_back(Value::of_string(std::move(frame.method)));
+    items.push_back(Value::of_items(std::move(frame.arguments)));
+    items.push_back(Value::of_string(std::move(frame.kinds)));
+    items.push_back(Value::of_items(std::move(frame.history)));
+  }
+  return Value::of_items(std::move(items));
+}
+
+Action read_action(const Value& fields, int group) {
+  Action action;
+  read_name(fields["kind"], action.kind,
+            {"finish", "read_clock", "call", "wait", "signal", "start_task", "stop_task",
+             "has_task", "clear_inbox", "report"});
+  read_name(fields["ends"], action.until, {"nothing", "signal", "message", "task_ends"});
+  read_name(fields["report"], action.report,
+            {"queueing", "attempt", "failed", "gave_up", "granted", "renewed", "lost", "enter",
+             "downgrade", "leave", "releasing", "released", "note", "broke"});
+  action.source = fields["source"].text;
+  action.value = fields["value"];
+  action.wall = fields["wall"].truthy();
+  action.measured = fields["measured"].is_nil();
+  action.task = whole(fields["task"]);
+  action.key = whole(fields["key"]);
+  action.reads = fields["reads"].truthy();
+  action.property = fields["property"].text;
+  read_duration(fields, action);
+  if (action.kind == Action::Kind::call) read_call(fields, action);
+  if (action.kind == Action::Kind::start_task) {
+    if (!action.duration) throw InputError("a task cannot start after an endless delay");
+    const Frame frame{.method = "background", .arguments = {action.value}};
+    action.value = Continuation{group, action.task, {}, {frame}}.pack();
+  }
+  return action;
+}
+
+}  // namespace locksim::program

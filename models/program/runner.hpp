@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "models/program/interpreter.hpp"
+#include "models/program/memory_view.hpp"
+
+namespace locksim::program {
+
+/// Runs a task from one action to the next. Each method call is run on its own, from its start: a
+/// Lua stack cannot be copied, but a frame's history can.
+class Runner {
+ public:
+  /// `vet` sees each action before it is taken, and may throw InputError.
+  using Vet = std::function<void(const Value& fields, const Action& action)>;
+
+  /// Belongs inside Sandbox::run.
+  Runner(Interpreter& interpreter, Vet vet);
+
+  /// `objects` is the kept table of the group's objects; `place` stands in for a line while only
+  /// locksim's own code has run.
+  void advance(Continuation& continuation, const Value& answer, Memories& memories, Oracle& oracle,
+               int objects, const std::string& place);
+  /// Takes an action for a native, and pushes the answer.
+  int act(const std::function<Value()>& describe);
+
+ private:
+  void define_natives(Interpreter& interpreter);
+  void require_task() const;
+  void push_method(int object, const std::string& name);
+  void run_top_frame();
+  void finish_frame(Entry kind, Value outcome);
+  int invoke(lua_State* state);
+  int call_inline(int object, const std::string& method);
+  int resume_after_call();
+  [[noreturn]] void stop();
+
+  lua::Sandbox& lua_;
+  Vet vet_;
+  History history_;
+  MemoryView memory_;
+
+  Continuation* continuation_ = nullptr;  ///< Null outside `advance`.
+  int objects_ = LUA_NOREF;
+  int current_object_ = driver_object;
+  std::optional<Frame> callee_;
+  Action action_;
+};
+
+}  // namespace locksim::program
