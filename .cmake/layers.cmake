@@ -15,6 +15,9 @@ add_library(locksim_settings INTERFACE)
 target_include_directories(locksim_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(locksim_settings INTERFACE -Wall -Wextra -Wshadow
   -Wno-missing-field-initializers $<$<BOOL:${LOCKSIM_WERROR}>:-Werror>)
+# When it optimises, GCC raises these two on sound uses of std::string and std::vector.
+target_compile_options(locksim_settings INTERFACE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 target_link_libraries(locksim_settings INTERFACE Boost::headers fmt::fmt)
 
 # With CMAKE_UNITY_BUILD, each folder is compiled as one file. So the names in a folder's anonymous

@@ -23,7 +23,7 @@ struct Hull {
 constexpr int expansions_before_widening = 12;
 // Below this many states, a second model costs more to warm up than it saves.
 constexpr std::uint64_t states_before_threads = 20'000;
-constexpr std::size_t batch = 16;
+constexpr std::size_t chunk = 16;
 
 class SpinLock {
  public:
@@ -75,7 +75,7 @@ class HullSearch {
       level_ = std::move(queue_.begin()->second);
       queue_.erase(queue_.begin());
       taken_ = 0;
-      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 4 * batch) {
+      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 4 * chunk) {
         crew_.run([this](int number) { work(number); });
       } else {
         work(0);
@@ -116,8 +116,8 @@ class HullSearch {
       worker.expander.emplace(*worker.model, precision_);
     }
     for (std::size_t first = 0;
-         stop_ == Stop::none && (first = taken_.fetch_add(batch)) < level_.size();) {
-      const std::size_t end = std::min(first + batch, level_.size());
+         stop_ == Stop::none && (first = taken_.fetch_add(chunk)) < level_.size();) {
+      const std::size_t end = std::min(first + chunk, level_.size());
       for (std::size_t i = first; i < end; ++i) expand(*level_[i], worker);
       report(worker);
       if (number != 0) continue;

@@ -10,9 +10,9 @@ constexpr int trusted_hints = 5;
 constexpr std::int64_t gallop = 8;
 constexpr std::int64_t walk_factor = 4;
 
-class Search {
+class Bisection {
  public:
-  explicit Search(const Probe& probe) : probe_(probe) {}
+  explicit Bisection(const Probe& probe) : probe_(probe) {}
 
   /// The value last asked about becomes its side of the threshold.
   Answer ask(std::int64_t value) {
@@ -73,7 +73,7 @@ class Search {
 }  // namespace
 
 Threshold find_threshold(std::int64_t mildest, std::int64_t harshest, const Probe& probe) {
-  Search search(probe);
+  Bisection search(probe);
   if (search.ask(harshest) != Answer::holds) {
     search.narrow(harshest >= mildest ? mildest - 1 : mildest + 1, harshest);
   }
@@ -82,7 +82,7 @@ Threshold find_threshold(std::int64_t mildest, std::int64_t harshest, const Prob
 
 Threshold find_change(std::int64_t start, std::int64_t first_end, std::int64_t second_end,
                       const Probe& probe) {
-  Search search(probe);
+  Bisection search(probe);
   const Answer at_start = search.ask(start);
   if (at_start != Answer::holds && at_start != Answer::violated) return search.found();
   for (const std::int64_t end : {first_end, second_end}) {
