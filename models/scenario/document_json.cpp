@@ -168,6 +168,7 @@ std::string explain_syntax(const SyntaxError& error, std::string_view text) {
   const std::size_t line_start = last == 0 ? 0 : text.rfind('\n', last - 1) + 1;
   const std::string line =
       in_quotes(trimmed(text.substr(line_start, text.find('\n', last) - line_start)));
+  if (line.starts_with("\"```")) return "this is a Markdown fence. Remove the lines with ```.";
   if (says("expected end of input"))
     return fmt::format("there is more after the closing brace, in {}. Remove it.", line);
   if (says("number overflow")) return fmt::format("a number in {} is too large.", line);

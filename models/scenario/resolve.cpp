@@ -112,8 +112,10 @@ LoadedScenario resolve(ScenarioInput input, Mistakes mistakes) {
   LoadedScenario loaded;
   Reader top(log, &input.document, "", section("").fields);
   top.reject_unknown(other_top_level_keys());
-  loaded.scenario.name =
-      top.text("name", printable(std::filesystem::path(input.origin).stem().string()));
+  const std::string stem = printable(std::filesystem::path(input.origin).stem().string());
+  loaded.scenario.name = top.text("name", stem);
+  if (loaded.scenario.name.empty())
+    top.resolved().member("name").text = loaded.scenario.name = stem;
   top.text("description");
   top.names("sources");
 

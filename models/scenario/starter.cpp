@@ -42,8 +42,7 @@ std::vector<StarterLine> field_lines(const std::vector<Field>& fields,
     if (!values.contains(field.name)) continue;
     const nlohmann::ordered_json& value = values[field.name];
     const std::string spelling = value.is_string() ? value.get<std::string>() : value.dump();
-    const bool is_derived =
-        &field != &fields.front() && !field.if_absent.empty() && field.if_absent != spelling;
+    const bool is_derived = !field.if_absent.empty() && field.if_absent != spelling;
     std::string help = field.help;
     if (field.type == FieldType::choice) help += ": " + accepted_values(field);
     if (is_derived) help += " (default: " + field.if_absent + ")";

@@ -8,6 +8,9 @@ exits 0 locksim init
 exits 1 locksim check scenario.json --property mutual-exclusion
 exits 0 locksim check scenario.json --set deployment.persistence=aof-always
 
+exits 0 locksim check scenario.json --json --property availability --set lock.recipe=redlock --set faults=null
+json out '.results[0].scenario.deployment.nodes == 5'
+
 echo mine >scenario.json
 exits 2 locksim init
 shows err "never overwrites"

@@ -11,6 +11,7 @@ TEST_CASE("only the recipe and the work are required") {
   const LoadedScenario loaded = load(lease);
   const Scenario& scenario = loaded.scenario;
   CHECK(scenario.name == "test");
+  CHECK(load(lease, {"name= "}).scenario.name == "test");
   CHECK(scenario.servers == Names{"redis"});
   CHECK(scenario.latency == Range{1, 50});
   CHECK(lock_setting(loaded, "ttl") == 30'000);

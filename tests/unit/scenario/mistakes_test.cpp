@@ -31,6 +31,7 @@ TEST_CASE("all of a file's mistakes are reported at once, each with its line") {
 TEST_CASE("broken JSON is explained") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "there is no scenario here"},
+      {"```json\n" + lease + "\n```", "Markdown fence"},
       {"[]", "a scenario is one JSON object"},
       {"{\n\"a\": [1,\n]}", "test.json:2: a: JSON allows no comma"},
       {"{\n\"a\": 1\n\"b\": 2}", "test.json:3: a comma or a closing bracket is missing"},
