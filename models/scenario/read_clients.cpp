@@ -124,9 +124,9 @@ class GroupReader {
     group.start = reader.range("start");
     group.work = reader.range("work").value_or(Range{});
     group.keys = read_keys(reader);
-    group.abort_on_lost = reader.text("on_lost", usual("on_lost")) == "abort";
-    group.attempts = reader.integer("attempts", usual("attempts"));
-    group.retry_delay = reader.range("retry_delay", usual("retry_delay")).value_or(Range{});
+    group.abort_on_lost = reader.text("on_lost") == "abort";
+    group.attempts = reader.integer("attempts");
+    group.retry_delay = reader.range("retry_delay").value_or(Range{});
     group.rounds = reader.integer("rounds");
     group.depth = reader.integer("depth");
     group.timeout = reader.duration("timeout", usual("timeout"));
