@@ -42,12 +42,12 @@ const std::string* valid_spelling(const std::string& name, const std::vector<std
 }  // namespace
 
 Reader::Reader(ReadLog& log, const Node* node, std::string path, std::vector<Field> fields,
-               Place around)
+               const Place& around)
     : log_(log),
       node_(node),
       path_(std::move(path)),
       fields_(std::move(fields)),
-      place_(node != nullptr ? node->place : std::move(around)) {
+      place_(node != nullptr ? node->place : around) {
   if (node_ == nullptr || node_->kind == Node::Kind::object) return;
   malformed_ = true;
   const std::string example =

@@ -29,7 +29,7 @@ class Reader {
  public:
   /// `node` is null for an object that was left out; `around` is then the place of its mistakes.
   Reader(ReadLog& log, const Node* node, std::string path, std::vector<Field> fields,
-         Place around = {});
+         const Place& around = {});
 
   /// A reader for a member that is itself a section.
   [[nodiscard]] Reader open(const std::string& name) const;
