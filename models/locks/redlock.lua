@@ -13,7 +13,7 @@ function Lock:acquire()
 end
 
 function Lock:release()
-  redis.everywhere.eval(self.COMPARE_AND_DELETE, { self.key }, { self.token })
+  redis.everywhere.eval(self.RELEASE, { self.key }, { self.token })
 end
 
 -- A failed attempt may have set some of the keys.

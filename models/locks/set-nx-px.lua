@@ -3,7 +3,7 @@ local Lock = recipe {
   ttl = { default = "30s", help = "How long the key lives" },
 }
 
-Lock.COMPARE_AND_DELETE = [[
+Lock.RELEASE = [[
 if redis.call("GET", KEYS[1]) == ARGV[1] then return redis.call("DEL", KEYS[1]) end
 return 0]]
 
@@ -16,7 +16,7 @@ function Lock:acquire()
 end
 
 function Lock:release()
-  redis.eval(self.COMPARE_AND_DELETE, { self.key }, { self.token })
+  redis.eval(self.RELEASE, { self.key }, { self.token })
 end
 
 return Lock

@@ -4,7 +4,7 @@ local Lock, Base = recipe {
   renew_every = { derive = "ttl / 3", help = "From the end of one renewal to the next" },
 }
 
-Lock.COMPARE_AND_EXPIRE = [[
+Lock.RENEW = [[
 if redis.call("GET", KEYS[1]) == ARGV[1] then return redis.call("PEXPIRE", KEYS[1], ARGV[2]) end
 return 0]]
 
@@ -16,7 +16,7 @@ end
 
 function Lock:renew()
   local asked = now()
-  if redis.eval(self.COMPARE_AND_EXPIRE, { self.key }, { self.token, self.ttl }) == 0 then
+  if redis.eval(self.RENEW, { self.key }, { self.token, self.ttl }) == 0 then
     lost()
     return false
   end

@@ -64,6 +64,10 @@ Interpreter::Interpreter(SourceFiles& files, FileLoader loader)
       lua_.push(value_of(range));
       return 1;
     });
+    define("library", [this](lua_State* lua) {
+      run_library(std::string(lua::text_argument(lua, 1)));
+      return 1;
+    });
     define_loading();
     run_library("program/common.lua");
     common_ = lua_.keep();

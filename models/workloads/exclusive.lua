@@ -1,6 +1,6 @@
 local Job = workload { help = "Takes the lock, works and releases." }
 
-function Job.run()
+function Job:run()
   if acquire() then
     work()
     return release()
