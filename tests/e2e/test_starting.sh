@@ -50,7 +50,7 @@ json out '.properties.clients.anyOf[0].required == ["work"]'
 completes() {
   COMP_WORDS=(locksim "${@:2}")
   COMP_CWORD=$(($# - 1))
-  _locksim
+  _locksim || true # Outside a real completion, compopt fails.
   [[ ${COMPREPLY[*]} == "$1" ]] || fail "${*:2} completes to: ${COMPREPLY[*]}"
 }
 eval "$(locksim completion bash)"
