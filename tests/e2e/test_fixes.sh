@@ -17,7 +17,7 @@ while read -r -a settings; do
 done < <(jq -r "${fixes}[].set | join(\" \")" asked.json)
 
 exits 0 locksim replay plain.json --fixes -o later.json
-[[ $(jq -c "$fixes" later.json) == $(jq -c "$fixes" asked.json) ]] || fail "a saved result has other fixes"
+[[ $(jq -c "$fixes" later.json) == "$(jq -c "$fixes" asked.json)" ]] || fail "a saved result has other fixes"
 
 exits 1 locksim check lease.json --set faults.node-crash.downtime=0..1s --fixes --json
 json out "[${fixes}[].set[]] == [\"deployment.persistence=aof-always\", \"faults.node-crash.downtime=6s..7s\"]"

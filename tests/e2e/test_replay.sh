@@ -13,7 +13,7 @@ overrun=(lease.json --set faults.pause.up_to=2m --property mutual-exclusion)
 exits 1 locksim simulate "${overrun[@]}" -o random.json
 seed=$(jq '.results[0].properties[].seed' random.json)
 exits 1 locksim simulate "${overrun[@]}" --seed "$seed" --runs 1 -o again.json
-[[ $(jq -c '.results[0].properties' random.json) == $(jq -c '.results[0].properties' again.json) ]] ||
+[[ $(jq -c '.results[0].properties' random.json) == "$(jq -c '.results[0].properties' again.json)" ]] ||
   fail "the seed gave another run"
 exits 0 locksim replay random.json
 
@@ -21,7 +21,7 @@ exits 1 locksim check race.json -o saved.json
 rm race.json
 exits 0 locksim replay - -o replayed.json <saved.json
 shows out "VIOLATED mutual-exclusion"
-[[ $(jq -c '.results[0].properties[].trace' saved.json) == $(jq -c '.results[0].properties[].trace' replayed.json) ]] ||
+[[ $(jq -c '.results[0].properties[].trace' saved.json) == "$(jq -c '.results[0].properties[].trace' replayed.json)" ]] ||
   fail "the replay gave another trace"
 
 doctored() {
