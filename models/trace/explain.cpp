@@ -255,10 +255,11 @@ Explanation explain(const History& history, const std::string& property) {
   std::string label = broken.text.empty() ? property + " breaks" : broken.text;
 
   if (property == "mutual-exclusion" || property == "lease-exclusion") {
-    headline =
-        fmt::format("{} entered the critical section{} at {} s while {} was still in it{}.", actor,
-                    history.several_locks() ? " of " + broken.key : "", time_text(broken.at), peer,
-                    property == "lease-exclusion" ? ", and neither's lease had ended" : "");
+    const bool by_renewal = narrator.now > 0 && history[narrator.now - 1].kind == renewed;
+    headline = fmt::format("{} {} the critical section{} at {} s while {} was still in it{}.",
+                           actor, by_renewal ? "renewed its lease in" : "entered",
+                           history.several_locks() ? " of " + broken.key : "", time_text(broken.at),
+                           peer, property == "lease-exclusion" ? ", both within their leases" : "");
     label = fmt::format("{} and {} are both inside", peer, actor);
     explain_overlap(narrator, peer, actor, broken.key, narrator.now);
   } else if (property == "owner-release") {

@@ -62,7 +62,7 @@ std::string Narrator::fault(Index index) {
   const std::string size = duration_text(std::abs(amount));
   const auto message = [&] {
     const Found sent = history.origin(record.message);
-    if (!sent) return "a message to " + actor;
+    if (!sent) return fmt::format("replication from {} to {}", record.peer, actor);
     const Record& origin = history[*sent];
     if (origin.kind == push) return fmt::format("{}'s message to {}", origin.actor, origin.peer);
     return origin.kind == send

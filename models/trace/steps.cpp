@@ -91,7 +91,7 @@ std::string effect_of(const History& history, Index index) {
 /// "A's SET NX", "the reply to A's GET"
 std::string message_name(const History& history, Index index) {
   const Found sent = history.origin(history[index].message);
-  if (!sent) return "a message";
+  if (!sent) return "replication from " + history[index].peer;
   const Record& origin = history[*sent];
   if (origin.kind == push) return fmt::format("{}'s message to {}", origin.actor, origin.peer);
   const std::string label = command_label(history.command(*sent));
@@ -123,7 +123,9 @@ StepWords message_words(const History& history, Index index) {
     case receive:
       return {fmt::format("gets {} from {}", reply, record.peer), reply, reply};
     case drop:
-      return {message_name(history, index) + " is LOST" + aside(record.text), "lost"};
+      return {message_name(history, index) + " is LOST" +
+                  aside(record.message < 0 && record.fault.empty() ? "" : record.text),
+              "lost"};
     case hold:
       return {message_name(history, index) + " is held up" + aside(record.text), "held up"};
     case delay:
