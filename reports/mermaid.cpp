@@ -74,6 +74,7 @@ class Diagram {
       if (step.actor != trace_[row.anchor].actor) continue;
       if (step.message && !step.effect.empty()) effects.push_back(step.effect);
       if (step.kind == "hold" || step.kind == "delay" || step.kind == "refuse" ||
+          step.kind == "timeout" ||
           (!step.message && step.kind != "attempt" && step.kind != "finish" &&
            step.kind != "releasing" && (step.kind != "start" || !step.detail.empty()))) {
         inner.push_back(index);
@@ -128,8 +129,9 @@ class Diagram {
       if (arrived->at - sent->at > property_.usual_delay)
         label += fmt::format(" (sent at {})", time_text(sent->at));
       if (arrived->kind == "drop") label += " is lost";
-      text += fmt::format("  {}{}{}{}: {}\n", id(sent->actor), request ? "-" : "--",
-                          arrived->kind == "drop" ? "x" : ">>", id(sent->peer), mermaid_text(label));
+      text +=
+          fmt::format("  {}{}{}{}: {}\n", id(sent->actor), request ? "-" : "--",
+                      arrived->kind == "drop" ? "x" : ">>", id(sent->peer), mermaid_text(label));
     }
     return text;
   }

@@ -26,7 +26,7 @@ PeersByWording peers_by_wording(const std::vector<const Step*>& steps, std::stri
   return groups;
 }
 
-/// "sends GET lock to r1-r3", "gets OK from r1,r2, nil from r3". A lone server goes unnamed.
+/// "sends GET lock to r1-r3", "gets OK from r1,r2, nil from r3". An obvious server goes unnamed.
 std::string messages_text(const Property& property, const std::vector<const Step*>& steps) {
   const bool sends = steps.front()->kind == "send";
   const bool one_server = std::ranges::count_if(property.actors, [](const Actor& actor) {
@@ -34,9 +34,10 @@ std::string messages_text(const Property& property, const std::vector<const Step
                           }) == 1;
   std::vector<std::string> parts;
   for (const auto& [wording, peers] : peers_by_wording(steps, &Step::brief)) {
-    parts.push_back(one_server ? wording
-                               : fmt::format("{} {} {}", wording, sends ? "to" : "from",
-                                             actor_list(property, peers)));
+    parts.push_back(
+        one_server || (!sends && steps.size() == 1)
+            ? wording
+            : fmt::format("{} {} {}", wording, sends ? "to" : "from", actor_list(property, peers)));
   }
   return (sends ? "sends " : "gets ") + join(parts, ", ");
 }
@@ -57,6 +58,8 @@ bool implied(const Step& step, const std::vector<const Step*>& row) {
 }
 
 }  // namespace
+
+bool settles_request(const Step& step) { return step.kind == "receive" || step.kind == "timeout"; }
 
 Journeys::Journeys(const std::vector<Step>& trace) : trace_(trace) {
   for (std::size_t index = 0; index < trace.size(); ++index) {
@@ -82,7 +85,8 @@ std::optional<std::size_t> Journeys::origin(std::size_t step) const {
 
 std::optional<std::size_t> Journeys::broadcast(std::size_t step) const {
   std::optional<std::size_t> sent = origin(step);
-  if (sent && trace_[*sent].kind == "answer") {
+  if (trace_[step].kind == "timeout") sent = step;
+  if (sent && trace_[*sent].kind != "send") {
     const auto request = origins_.find(trace_[*sent].request.value_or(-1));
     sent = request == origins_.end() ? std::nullopt : std::optional(request->second);
   }
@@ -100,9 +104,13 @@ std::string actor_list(const Property& property, const std::vector<std::string>&
     if (!listed(first)) continue;
     std::size_t last = first;
     while (listed(last + 1) && stem(actors[last + 1].name) == stem(actors[first].name)) ++last;
+    // After "replica1", "2" is clear enough.
+    const std::string_view shared = stem(actors[first].name);
+    const auto again = [&](const std::string& name) {
+      return shared.size() > 2 && name.size() > shared.size() ? name.substr(shared.size()) : name;
+    };
     parts.push_back(actors[first].name);
-    if (last - first < 2) continue;
-    parts.back() += "-" + actors[last].name;
+    if (last > first) parts.back() += (last - first < 2 ? "," : "-") + again(actors[last].name);
     first = last;
   }
   return join(parts, ",");
@@ -120,11 +128,13 @@ std::string steps_text(const Property& property, const std::vector<std::size_t>&
   std::string task;
   for (auto first = told.begin(); first != told.end();) {
     const Step& step = **first;
-    const bool is_message = (step.kind == "send" || step.kind == "receive") && !step.brief.empty();
+    const bool is_message = (step.kind == "send" || settles_request(step)) && !step.brief.empty();
     const auto last = !is_message && step.kind != "cut"
                           ? first + 1
-                          : std::find_if(first, told.end(),
-                                         [&](const Step* next) { return next->kind != step.kind; });
+                          : std::find_if(first, told.end(), [&](const Step* next) {
+                              return next->kind != step.kind &&
+                                     !(settles_request(step) && settles_request(*next));
+                            });
     const std::vector<const Step*> run(first, last);
     std::string text = step.text;
     if (is_message) text = messages_text(property, run);

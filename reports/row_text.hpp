@@ -11,6 +11,9 @@
 
 namespace locksim::reports {
 
+/// A reply, or the end of waiting for one.
+bool settles_request(const Step& step);
+
 /// Finds the other steps of a message's journey.
 class Journeys {
  public:

@@ -97,9 +97,9 @@ class Folder {
     for (Row& row : rows_) {
       const std::size_t first = row.steps.front();
       const auto broadcast = journeys_.broadcast(first);
-      if (trace_[first].kind != "receive" || !broadcast || row.mark != Mark::none) continue;
+      if (!settles_request(trace_[first]) || !broadcast || row.mark != Mark::none) continue;
       if (Row* earlier = waiting[*broadcast]) move_steps(*earlier, row);
-      waiting[*broadcast] = only(row, {"receive"}) ? &row : nullptr;
+      waiting[*broadcast] = only(row, {"receive", "timeout"}) ? &row : nullptr;
     }
     drop_empty_rows();
   }

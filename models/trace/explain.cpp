@@ -263,7 +263,8 @@ Explanation explain(const History& history, const std::string& property) {
     label = fmt::format("{} and {} are both inside", peer, actor);
     explain_overlap(narrator, peer, actor, broken.key, narrator.now);
   } else if (property == "owner-release") {
-    headline = fmt::format("{} changed a key that still stored {}'s grant.", actor, peer);
+    headline = fmt::format("{} tampered with {}'s lock before {} had begun to release it.", actor,
+                           peer, peer);
     label = fmt::format("{} broke {}'s lock", actor, peer);
     if (const Found deed = history.last_request(narrator.now, actor)) {
       explain_intrusion(

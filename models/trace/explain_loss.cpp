@@ -51,10 +51,17 @@ std::string time_spent(Narrator& narrator, const std::string& client, Index from
     }
   }
   std::vector<std::string> parts;
-  if (acquiring > 0) parts.push_back(duration_text(acquiring) + " waiting for the grant");
+  if (acquiring > 0) {
+    const auto delays = narrator.faults(
+        from, history.last(to, granted, client).value_or(from), [&](const Record& record) {
+          return record.kind == delay && (record.actor == client || record.peer == client);
+        });
+    parts.push_back(duration_text(acquiring) + " waiting for the grant" + aside(listing(delays)));
+  }
   if (working > 0) parts.push_back(duration_text(working) + " working");
   if (paused > 0) parts.push_back(duration_text(paused) + " paused");
-  return listing(parts);
+  return listing(parts) +
+         (parts.size() > 1 ? ", " + duration_text(acquiring + working + paused) + " in all" : "");
 }
 
 /// Why the holder's renewals did not save its key. False if it has none.
@@ -117,7 +124,7 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
   narrator.say(fmt::format("{}, {} after {}", ending, lasted, since));
   if (explain_missed_renewal(narrator, tenure, set, at)) return;
   if (const std::string spent = time_spent(narrator, owner, set, at); !spent.empty()) {
-    narrator.say(fmt::format("{} outlasted it: {}", owner, spent));
+    narrator.say(fmt::format("{} had overrun it, spending {}", owner, spent));
   }
   const Found reported = history.last(at, [&](Index index) {
     return history[index].actor == owner &&
@@ -235,7 +242,7 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
            });
   });
   const bool ttl_to_come = judged && history[*answered].reply == Value::of_number(-1);
-  narrator.say(fmt::format("{}{} took the lock for abandoned when its {} returned {}{}",
+  narrator.say(fmt::format("{}{} judged the lock abandoned when its {} returned {}{}",
                            clocks.empty() ? "" : listing(clocks) + ", and ", intruder,
                            narrator.label(*looked), reply_brief(history[*answered].reply),
                            ttl_to_come ? ": the key had no TTL yet" : ""));
@@ -284,12 +291,13 @@ void explain_failover(Narrator& narrator, Index promotion, Index write, const st
            ((record.actor == old || record.actor == heir) &&
             (record.kind == crash || record.kind == stall || record.kind == partition));
   });
-  const std::string because = reasons.empty() ? "" : ", after " + listing(reasons);
+  const std::string promoted =
+      fmt::format("{}{} was promoted at {}", reasons.empty() ? "" : listing(reasons) + ", and ",
+                  heir, narrator.when(promotion));
   if (write > promotion) {
-    narrator.say(fmt::format("There were two masters: {} was promoted at {}{}", heir,
-                             narrator.when(promotion), because));
-    narrator.say(fmt::format("Nothing stopped {} from serving, and it stored {} at {}", old, what,
-                             narrator.when(write)));
+    narrator.say(promoted);
+    narrator.say(fmt::format("That made two masters: {} went on serving, and stored {} at {}", old,
+                             what, narrator.when(write)));
     return;
   }
   const Found copied = history.first(write, [&](Index index) {
@@ -300,14 +308,13 @@ void explain_failover(Narrator& narrator, Index promotion, Index write, const st
   const std::vector<std::string> clocks =
       !copied ? std::vector<std::string>{} : narrator.faults(0, narrator.now, is_clock_fault);
   if (!clocks.empty()) {
-    narrator.say(fmt::format("{}, so {} had already expired when it reached {}", listing(clocks),
-                             what, heir));
-  } else {
-    narrator.say(fmt::format("The write of {} on {} at {} never reached {}", what, old,
-                             narrator.when(write), heir));
+    narrator.say(fmt::format("{} without {}, which had expired as soon as it was copied: {}",
+                             promoted, what, listing(clocks)));
+    return;
   }
   narrator.say(
-      fmt::format("{} was promoted without it at {}{}", heir, narrator.when(promotion), because));
+      fmt::format("{} without {}: {} had stored it at {}, but that write had not reached {}",
+                  promoted, what, old, narrator.when(write), heir));
 }
 
 }  // namespace locksim::trace

@@ -100,7 +100,7 @@ void explain_separate_servers(Narrator& narrator, const Hold& one, const Hold& o
     const Found promotion = history.last(won.start, promote, won.server);
     if (!promotion || promotion < history.last(at, promote, stale->earliest().server)) continue;
     explain_failover(narrator, *promotion, stale->earliest().start, stale->client + "'s key");
-    narrator.say(fmt::format("{} got the lock from {} at {}", fresh->client, won.server,
+    narrator.say(fmt::format("{} granted the lock to {} at {}", won.server, fresh->client,
                              narrator.when(won.start)));
     return;
   }
@@ -114,7 +114,23 @@ void explain_separate_servers(Narrator& narrator, const Hold& one, const Hold& o
 struct Loss {
   const Tenure* tenure;
   std::vector<std::string> servers;
+  bool staggered = false;
 };
+
+bool clock_moved(const History& history, const Tenure& tenure, Index at) {
+  return history.last(at, clock_jump, tenure.server) ||
+         history.last(at, clock_drift, tenure.server);
+}
+
+/// " on r1, r2 and r3". The time that a sentence gives is that of the last to go.
+std::string place_of(const History& history, Loss loss) {
+  if (history.scenario().servers.size() == (history.scenario().has_database ? 2U : 1U)) return "";
+  if (loss.staggered) {
+    std::erase(loss.servers, loss.tenure->server);
+    loss.servers.push_back("finally " + loss.tenure->server);
+  }
+  return " on " + listing(loss.servers);
+}
 
 /// On each server that stored both grants, the one that ended first.
 std::vector<Loss> find_losses(const History& history, const Hold& one, const Hold& other,
@@ -127,21 +143,18 @@ std::vector<Loss> find_losses(const History& history, const Hold& one, const Hol
       return candidate->end.value_or(at + 1);
     });
     if (lost->end.value_or(at + 1) > at) continue;
-    const auto clock_moved = [&](const Tenure* candidate) {
-      return history.last(at, clock_jump, candidate->server) ||
-             history.last(at, clock_drift, candidate->server);
-    };
     const auto alike = std::ranges::find_if(losses, [&](const Loss& loss) {
       const Record& ending = history[*loss.tenure->end];
       const Record& this_ending = history[*lost->end];
       return loss.tenure->owner == lost->owner && ending.kind == this_ending.kind &&
              ending.peer == this_ending.peer && (ending.kind == expire || ending.kind == execute) &&
-             !clock_moved(lost) && !clock_moved(loss.tenure);
+             !clock_moved(history, *lost, at) && !clock_moved(history, *loss.tenure, at);
     });
     if (alike == losses.end()) {
       losses.push_back({lost, {server}});
     } else {
       alike->servers.push_back(server);
+      alike->staggered |= history[*lost->end].at != history[*alike->tenure->end].at;
       if (lost->end > alike->tenure->end) alike->tenure = lost;
     }
   }
@@ -184,20 +197,14 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
           {(decisive->tenure->owner == one.client ? one : other).tenures.at(granter), {granter}}};
     }
   }
-  const bool split = deployment.nodes > 1 && one.servers() != other.servers();
+  const bool plain_expiry = losses.size() == 1 && history[*losses[0].tenure->end].kind == expire &&
+                            !clock_moved(history, *losses[0].tenure, at);
+  const bool split = deployment.nodes > 1 && !plain_expiry && one.servers() != other.servers();
   if (split) {
-    narrator.say(fmt::format("{} got its keys on {}, and {} on {}", one.client, one.servers(),
-                             other.client, other.servers()));
+    narrator.say(fmt::format("The vote was split: {} had {} and {} had {}", one.client,
+                             one.servers(), other.client, other.servers()));
   }
-  for (const Loss& loss : losses) {
-    const bool named =
-        history.scenario().servers.size() > (history.scenario().has_database ? 2U : 1U);
-    std::string place = named ? " on " + loss.tenure->server : "";
-    if (loss.servers.size() > 1)
-      place =
-          fmt::format(" on {}, the last of {} to go,", loss.tenure->server, loss.servers.size());
-    explain_loss(narrator, *loss.tenure, place, at);
-  }
+  for (const Loss& loss : losses) explain_loss(narrator, *loss.tenure, place_of(history, loss), at);
 
   const Tenure& lost = *losses.front().tenure;
   const Hold& winner = lost.owner == one.client ? other : one;
@@ -209,9 +216,9 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
     narrator.say(fmt::format("{} was promoted at {}{}", lost.server, narrator.when(*promotion),
                              reasons.empty() ? "" : ", after " + listing(reasons)));
   }
-  narrator.say(
-      split ? fmt::format("So {} counted towards both majorities", listing(losses.front().servers))
-            : fmt::format("{} then got the lock", winner.client));
+  narrator.say(split ? fmt::format("So both counted {} towards their majority",
+                                   listing(losses.front().servers))
+                     : fmt::format("That let {} take the lock", winner.client));
 }
 
 }  // namespace locksim::trace

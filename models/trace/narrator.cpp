@@ -49,7 +49,7 @@ std::string Narrator::crash_clause(Index index) {
     clause += fmt::format(" and came back {}{}",
                           downtime == 0 ? "at once" : duration_text(downtime) + " later",
                           kept == "empty"      ? ", empty"
-                          : kept == "snapshot" ? " from an older snapshot"
+                          : kept == "snapshot" ? " without its latest writes"
                                                : "");
   }
   return clause;
@@ -91,7 +91,7 @@ std::string Narrator::fault(Index index) {
     case clock_drift:
       return fmt::format("{}'s clock drifted by up to {}", actor, record.text);
     case manual_failover:
-      return "a manual failover was ordered at " + when(index);
+      return actor + " was failed over by hand";
     case evict:
       return fmt::format("{} evicted a key at {}", actor, when(index));
     case delay:
@@ -115,7 +115,7 @@ Explanation Narrator::finish(std::string headline, std::string label) && {
   }
   if (!others.empty()) say("In this run " + listing(others));
   if (!history.first(0, [&](Index index) { return !history[index].fault.empty(); }))
-    say("It takes no fault");
+    say("No fault is needed");
   return {std::move(headline), std::move(label), std::move(cause_), std::move(cited_)};
 }
 

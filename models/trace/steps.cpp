@@ -55,8 +55,7 @@ std::string change(const History& history, const HeldKey* old, const HeldKey& he
                     : fmt::format("{} is now held by {}", held.key, listing(held.owners));
   }
   if (old->expires == held.expires) return fmt::format("{} = {}", held.key, held.value);
-  return held.expires ? fmt::format("{} now lasts {}", name, lifetime(held))
-                      : name + " loses its TTL";
+  return held.expires ? fmt::format("{} now {}", name, lifetime(held)) : name + " loses its TTL";
 }
 
 /// How a record changed what its server holds. Grants come first.
@@ -110,10 +109,11 @@ StepWords message_words(const History& history, Index index) {
     case execute:
     case refuse: {
       const Found answered = history.answer(record.message);
-      const bool at_once = answered && history[*answered].at == record.at;
+      std::string outcome = index + 2 < history.size() ? ", which waits" : "";
+      if (answered && history[*answered].at == record.at)
+        outcome = ": " + reply_brief(history[*answered].reply);
       return {fmt::format("{} {}'s {}{}", record.kind == execute ? "runs" : "REFUSES",
-                          history.sender(index), label,
-                          at_once ? ": " + reply_brief(history[*answered].reply) : ", which waits"),
+                          history.sender(index), label, outcome),
               label, brief};
     }
     case answer:
@@ -133,8 +133,9 @@ StepWords message_words(const History& history, Index index) {
                           duration_text(record.amount.value_or(0))),
               "+" + duration_text(record.amount.value_or(0))};
     case timeout:
-      return {fmt::format("gives up on its {} to {}{}", label, record.peer, aside(record.text)),
-              "no reply"};
+      return {
+          fmt::format("gets no reply from {} to its {}{}", record.peer, label, aside(record.text)),
+          "no reply", "no reply" + aside(record.text)};
     default:
       return {
           fmt::format("sees {} connection close", record.peer.empty() ? "a" : record.peer + "'s"),
@@ -144,6 +145,7 @@ StepWords message_words(const History& history, Index index) {
 
 StepWords client_words(const History& history, const Record& record) {
   const std::string lock = history.several_locks() ? record.key : "the lock";
+  const std::string which = history.several_locks() ? " " + record.key : "";
   const std::string until = record.until ? " until " + time_text(*record.until) : "";
   switch (record.kind) {
     case start:
@@ -154,13 +156,13 @@ StepWords client_words(const History& history, const Record& record) {
     case failed:
       return {"fails to get " + lock, "fails"};
     case gave_up:
-      return {"gives up on " + lock, "gives up"};
+      return {history.several_locks() ? "gives up on " + lock : "gives up", "gives up"};
     case granted:
-      return {fmt::format("holds {}{}{}", lock, until,
+      return {fmt::format("holds{}{}{}", record.until ? which : " " + lock, until,
                           record.amount ? fmt::format(" with token {}", *record.amount) : ""),
               record.amount ? fmt::format("token {}", *record.amount) : "granted"};
     case renewed:
-      return {fmt::format("has renewed {}{}", lock, until), "renewed"};
+      return {"renewed" + which + until, "renewed"};
     case lost:
       return {fmt::format("learns that {} is lost", lock), "lock lost"};
     case enter:
@@ -188,7 +190,7 @@ StepWords server_words(const Record& record, const std::string& effect) {
     case replicate:
       return {"copies from " + record.peer, "replicates"};
     case snapshot:
-      return {"saves to disk for the last time", "saved"};
+      return {"from here on, no write reaches its disk", "saved"};
     case promote:
       return {"is PROMOTED in place of " + record.peer, "promoted"};
     case follow:
@@ -215,7 +217,7 @@ StepWords fault_words(const History& history, const Record& record) {
       return {"CRASHES" + aside(record.text), record.text.empty() ? "crash" : record.text};
     case restart:
       if (record.text == "empty") return {"restarts EMPTY", "restarts empty"};
-      return {record.text == "snapshot" ? "restarts from an OLD SNAPSHOT"
+      return {record.text == "snapshot" ? "restarts WITHOUT its latest writes"
                                         : "restarts with all its data",
               "restarts"};
     case thread_death:
@@ -270,7 +272,14 @@ StepWords describe(const History& history, Index index) {
     words = fault_words(history, record);
   }
   words.effect = effect;
-  if (!effect.empty()) words.text += (words.text.empty() ? "" : "; ") + effect;
+  std::string told = effect;
+  if (record.kind == execute) {
+    // The row has just named the sender, so only another client's key needs its owner's name.
+    const std::string own = history.sender(index) + "'s key";
+    if (told.starts_with("stores " + own)) told.replace(0, own.size() + 7, "key");
+    if (told.starts_with(own + " now")) told.replace(0, own.size(), "key");
+  }
+  if (!told.empty()) words.text += (words.text.empty() ? "" : "; ") + told;
   return words;
 }
 

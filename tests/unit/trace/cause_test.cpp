@@ -82,7 +82,7 @@ TEST_CASE("a stale DEL is traced to the GET before it") {
 TEST_CASE("a failover is told from two masters") {
   Run run({"master", "replica"});
   run.scenario.deployment.replicas = 1;
-  const char* expected = "never reached replica";
+  const char* expected = "had not reached replica";
   SUBCASE("the write came first") {
     run.take("A", {"master"});
     run.add(crash, "master", {.fault = "node-crash"});
@@ -108,7 +108,7 @@ TEST_CASE("a split vote names the node in both majorities") {
   run.take("B", {"r2", "r3"});
   const auto cause = exclusion_cause(run);
   CHECK(cause == Contains("r2 crashed at 0.004 s and came back 50 ms later, empty"));
-  CHECK(cause == Contains("r2 counted towards both majorities"));
+  CHECK(cause == Contains("both counted r2"));
 }
 
 TEST_CASE("a stuck key is traced to a missing TTL or to its renewals") {

@@ -33,7 +33,7 @@ Json interval_of(const Json& story, const std::string& actor, const std::string&
 TEST_CASE("steps speak in Redis terms") {
   const Json trace = overrun_story()["trace"];
   CHECK(trace[1]["text"] == "sends SET lock A1 NX PX 10000 to redis");
-  CHECK(trace[2]["text"] == "runs A's SET NX: OK; stores A's key until 10.001");
+  CHECK(trace[2]["text"] == "runs A's SET NX: OK; key until 10.001");
   CHECK(trace[4]["reply"] == Json{{"ok", "OK"}});
   CHECK(trace.back()["kind"] == "violation");
 }
