@@ -92,6 +92,8 @@ std::string command_brief(const Value& command) {
     words.erase(words.begin() + 1, words.begin() + 3);
     words[0] = command_label(command);
   }
+  if (!words.empty() && words[0].find('[') == std::string::npos)
+    words[0] = boost::to_upper_copy(shorten(words[0]));
   for (std::size_t index = 1; index < words.size(); ++index) {
     words[index] = words[index].empty() ? "\"\"" : shorten(words[index]);
   }

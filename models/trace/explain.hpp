@@ -25,6 +25,11 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
 /// master.
 void explain_failover(Narrator& narrator, Index promotion, Index write, const std::string& what);
 
+/// Why a workload's own property broke: the lock failed, or the data was harmed in spite of it.
+void explain_workload(Narrator& narrator);
+/// Whether a client was ever in the critical section beside a writer.
+bool any_overlap(const History& history);
+
 /// Why a client cannot get a lock. Returns what broke.
 std::string explain_stuck_lock(Narrator& narrator);
 

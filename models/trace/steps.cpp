@@ -124,7 +124,7 @@ StepWords message_words(const History& history, Index index) {
       return {fmt::format("gets {} from {}", reply, record.peer), reply, reply};
     case drop:
       return {message_name(history, index) + " is LOST" +
-                  aside(record.message < 0 && record.fault.empty() ? "" : record.text),
+                  aside(record.message < 0 || !record.fault.empty() ? "" : record.text),
               "lost"};
     case hold:
       return {message_name(history, index) + " is held up" + aside(record.text), "held up"};
