@@ -9,6 +9,9 @@ if(LOCKSIM_FUZZ OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# Most code runs once and takes long to optimise. The search is built apart: see locksim_make_fast.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+
 add_custom_target(generated_sources)
 
 add_library(locksim_settings INTERFACE)
@@ -35,10 +38,16 @@ endfunction()
 # One static library from every source file below the current folder.
 function(locksim_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/models/world/[^/]*$")
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC locksim_settings ${ARGN})
   locksim_batch_by_folder(${name})
+endfunction()
+
+# For the inner loops: fully optimised, and as one file, so that calls between files are inlined.
+function(locksim_make_fast target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O3;-DNDEBUG>")
 endfunction()
 
 # Builds the files below `folder` that match the globs into `target`, as
