@@ -83,8 +83,9 @@ bool explain_stale_read(Narrator& narrator, Index first_entry, Index first_exit,
     narrator.say(fmt::format("{}'s {}, sent {} it left, had not run yet", first,
                              narrator.label(last), sent_inside ? "before" : "after"));
   } else {
-    narrator.say(fmt::format("{}'s {} had run at {}, but its effect did not show", first,
-                             narrator.label(last), narrator.when(last)));
+    narrator.say(
+        fmt::format("{}'s {} had run at {}, but was still not visible when the lock changed hands",
+                    first, narrator.label(last), narrator.when(last)));
   }
   return true;
 }

@@ -15,10 +15,16 @@ bool is_clock_fault(const Record& record) {
 
 /// The record on a master of which this one is a copy, or else itself.
 Index original_write(const History& history, const Tenure& tenure) {
-  const Record& record = history[tenure.timed];
-  if (record.kind != replicate) return tenure.timed;
+  if (history[tenure.timed].kind != replicate) return tenure.timed;
+  const Record& copy =
+      history[history.last(*tenure.end, replicate, tenure.server).value_or(tenure.timed)];
   return history
-      .last_request(std::min<Index>(tenure.timed, record.request + 1), tenure.owner, record.peer)
+      .last(std::min<Index>(*tenure.end, copy.request + 1),
+            [&](Index index) {
+              const Record& record = history[index];
+              return record.kind == execute && record.wrote && record.actor == copy.peer &&
+                     history.sender(index) == tenure.owner;
+            })
       .value_or(tenure.timed);
 }
 
@@ -58,7 +64,9 @@ std::string time_spent(Narrator& narrator, const std::string& client, Index from
         });
     parts.push_back(duration_text(acquiring) + " waiting for the grant" + aside(listing(delays)));
   }
-  if (working > 0) parts.push_back(duration_text(working) + " working");
+  if (working > 0)
+    parts.push_back(duration_text(working) +
+                    (history.scenario().has_database ? " on its work and queries" : " working"));
   if (paused > 0) parts.push_back(duration_text(paused) + " paused");
   return listing(parts) +
          (parts.size() > 1 ? ", " + duration_text(acquiring + working + paused) + " in all" : "");
@@ -107,8 +115,9 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
   const bool was_renewed = history.last(set, granted, owner) > history.last(set, attempt, owner);
   const std::string since = setter != owner
                                 ? fmt::format("{}'s {} reset its TTL", setter, narrator.label(set))
-                            : was_renewed ? "it was last renewed"
-                                          : "it was set";
+                            : was_renewed        ? "it was last renewed"
+                            : set > tenure.start ? "its TTL was last set"
+                                                 : "it was set";
   const std::vector<std::string> clocks =
       narrator.faults(0, *tenure.end, [&](const Record& record) {
         return is_clock_fault(record) &&
@@ -254,13 +263,16 @@ void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& p
   const Index end = *tenure.end;
   const Record& record = narrator.cite(end);
   const std::string& owner = tenure.owner;
+  // A server judges deadlines again when it begins to serve.
+  const bool overdue =
+      record.kind == promote || (record.kind == restart && record.text == "everything");
   const bool ran_out = tenure.expires && *tenure.expires <= record.at;
   if (record.kind == execute && history.sender(end) == owner) {
     const Index sent = history.origin(record.message).value_or(end);
     narrator.say(fmt::format(
         "{}'s own {}, sent at {}, removed its key{} at {}, while {} still relied on it", owner,
         narrator.label(end), narrator.when(sent), place, narrator.when(end), owner));
-  } else if (record.kind == expire || (ran_out && record.kind != execute)) {
+  } else if (record.kind == expire || overdue || (ran_out && record.kind != execute)) {
     explain_expiry(narrator, tenure, place, at);
   } else if (record.kind == execute) {
     explain_intrusion(narrator, owner, place, end);

@@ -175,9 +175,15 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
   if (other.tenures.empty()) return explain_empty_hold(narrator, other, one);
   const auto shared = std::ranges::find_if(
       one.tenures, [&](const auto& entry) { return other.tenures.contains(entry.first); });
-  if (shared == one.tenures.end()) return explain_separate_servers(narrator, one, other, at);
-
   const Deployment& deployment = history.scenario().deployment;
+  // Replicas only repeat what happened on the server that granted the lock again.
+  const std::string granter =
+      std::ranges::max(one.earliest(), other.earliest(), {}, &Tenure::start).server;
+  const bool granter_knew = one.tenures.contains(granter) && other.tenures.contains(granter);
+  if (shared == one.tenures.end() || (deployment.replicas > 0 && !granter_knew)) {
+    return explain_separate_servers(narrator, one, other, at);
+  }
+
   std::vector<Loss> losses = find_losses(history, one, other, at);
   if (losses.empty()) {
     narrator.say(fmt::format(
@@ -187,9 +193,6 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
     return;
   }
   if (deployment.replicas > 0) {
-    // Replicas only repeat what happened on the server that granted the lock again.
-    const std::string granter =
-        std::ranges::max(one.earliest(), other.earliest(), {}, &Tenure::start).server;
     const auto decisive = std::ranges::find_if(
         losses, [&](const Loss& loss) { return std::ranges::count(loss.servers, granter) > 0; });
     if (decisive != losses.end()) {

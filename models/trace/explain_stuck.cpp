@@ -37,7 +37,11 @@ const Tenure* blocker(const History& history, Index tried, Index at) {
     return history[index].kind == granted && history[index].actor == record.actor &&
            history[index].key == record.key;
   }) > history.last(tried, releasing, record.actor);
+  const Found asked = history.last_request(history.size(), record.actor);
   for (const Tenure& tenure : history.tenures()) {
+    if (history.scenario().deployment.replicas > 0 && asked &&
+        history[*asked].actor != tenure.server)
+      continue;
     if (tenure.start > at || tenure.end.value_or(history.size()) < at ||
         is_down(history, tenure.server))
       continue;

@@ -35,7 +35,6 @@ History::History(const Scenario& scenario, const std::vector<Record>& records)
 void History::follow_keys(Index index, std::vector<std::size_t>& open) {
   const Record& record = records_[index];
   const std::vector<HeldKey>& before = keys_before(record.actor, index);
-  const bool clock_moved = record.kind == clock_jump || record.kind == clock_skew;
   std::vector<std::size_t> still_open;
   for (const HeldKey& held : *record.keys) {
     for (const std::string& owner : held.owners) {
@@ -51,7 +50,7 @@ void History::follow_keys(Index index, std::vector<std::size_t>& open) {
       }
       still_open.push_back(*same);
       const auto old = std::ranges::find(before, held.key, &HeldKey::key);
-      if (!clock_moved && old != before.end() && old->expires != held.expires) {
+      if (record.kind == execute && old != before.end() && old->expires != held.expires) {
         tenures_[*same].timed = index;
         tenures_[*same].expires = held.expires;
       }

@@ -20,7 +20,7 @@ struct Tenure {
   std::string owner;
   std::string key;
   Index start = 0;
-  Index timed = 0;  ///< The last record that set its expiry.
+  Index timed = 0;  ///< The last request that set its expiry, or else `start`.
   Found end;
   std::optional<Millis> expires;  ///< As `timed` left it: later clock jumps do not count.
 };

@@ -40,17 +40,24 @@ std::string removal(const Record& record, const std::string& name) {
   return (record.kind == execute ? "deletes " : "loses ") + name;
 }
 
-std::string change(const History& history, const HeldKey* old, const HeldKey& held) {
+std::string change(const History& history, const Record& record, const HeldKey* old,
+                   const HeldKey& held) {
   const std::string name = key_name(history, held);
   if (held.owners.empty()) {
     return old != nullptr && old->value == held.value
                ? ""
                : fmt::format("{} = {}", held.key, held.value);
   }
+  // A replica, or a server that is down, runs no timers: its keys' deadlines are not known.
+  const bool untimed = !held.expires && record.kind != execute;
+  if (untimed && old != nullptr && old->owners == held.owners) return "";
+  if (untimed && old == nullptr) return "stores " + name;
   if (old == nullptr || old->owners.empty())
     return fmt::format("stores {} {}", name, lifetime(held));
   if (old->owners != held.owners) {
     const bool replaced = std::ranges::find_first_of(old->owners, held.owners) == old->owners.end();
+    if (replaced && record.kind == expire)
+      return fmt::format("{} EXPIRES; {} is next", key_name(history, *old), listing(held.owners));
     return replaced ? fmt::format("replaces {} by {}", key_name(history, *old), name)
                     : fmt::format("{} is now held by {}", held.key, listing(held.owners));
   }
@@ -77,7 +84,7 @@ std::string effect_of(const History& history, Index index) {
   for (const HeldKey& held : *record.keys) {
     const auto old = std::ranges::find(before, held.key, &HeldKey::key);
     if (old == before.end() || *old != held)
-      add(held, change(history, old == before.end() ? nullptr : &*old, held));
+      add(held, change(history, record, old == before.end() ? nullptr : &*old, held));
   }
   grants.insert(grants.end(), others.begin(), others.end());
   if (grants.size() > most_changes) {
@@ -110,8 +117,10 @@ StepWords message_words(const History& history, Index index) {
     case refuse: {
       const Found answered = history.answer(record.message);
       std::string outcome = index + 2 < history.size() ? ", which waits" : "";
-      if (answered && history[*answered].at == record.at)
-        outcome = ": " + reply_brief(history[*answered].reply);
+      const Found next = history.first(index + 1, [&](Index later) {
+        return history[later].kind != answer && history[later].kind != push;
+      });
+      if (answered && answered < next) outcome = ": " + reply_brief(history[*answered].reply);
       return {fmt::format("{} {}'s {}{}", record.kind == execute ? "runs" : "REFUSES",
                           history.sender(index), label, outcome),
               label, brief};

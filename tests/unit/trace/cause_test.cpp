@@ -98,6 +98,29 @@ TEST_CASE("a failover is told from two masters") {
   CHECK(exclusion_cause(run) == Contains(expected));
 }
 
+TEST_CASE("what a replica holds does not hide the mechanism") {
+  Run run({"master", "replica1", "replica2"});
+  run.scenario.deployment.replicas = 2;
+  run.take("A", {"master"});
+  run.add(replicate, "replica2", {.peer = "master", .request = 2, .keys = lock_of("A", {})});
+  run.add(crash, "master", {.fault = "node-crash"});
+  const char* expected = "replica1 was promoted at 0.002 s without A's key";
+  SUBCASE("the other replica is promoted") {
+    run.add(promote, "replica1", {.peer = "master"});
+    run.take("B", {"replica1"});
+    run.add(replicate, "replica2", {.peer = "replica1", .keys = lock_of("B", {})});
+  }
+  SUBCASE("the key is overdue by the promoted replica's clock") {
+    run.add(clock_jump, "replica2", {.fault = "clock-jump", .amount = 11'000});
+    run.add(promote, "replica2", {.peer = "master", .keys = no_keys});
+    run.take("B", {"replica2"});
+    expected = "jumped 11 s forward, so A's key on replica2 expired";
+  }
+  const auto story = run.tell("mutual-exclusion", "B", "A");
+  CHECK(doctest::String(story["cause"].get<std::string>().c_str()) == Contains(expected));
+  CHECK(story["trace"][7]["text"] == "copies from master; stores A's key");
+}
+
 TEST_CASE("a split vote names the node in both majorities") {
   Run run({"r1", "r2", "r3"});
   run.scenario.deployment.nodes = 3;
