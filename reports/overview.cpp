@@ -33,7 +33,8 @@ std::vector<const Property*> by_urgency(const Result& result) {
   return properties;
 }
 
-std::vector<Overview> comparison_overviews(const Comparison& comparison) {
+std::vector<Overview> comparison_overviews(const Document& document) {
+  const Comparison& comparison = document.comparison.value();
   std::vector<Overview> tables;
   for (const ComparisonRow& row : comparison.rows) {
     auto table = std::ranges::find(tables, row.property, &Overview::title);
@@ -42,6 +43,10 @@ std::vector<Overview> comparison_overviews(const Comparison& comparison) {
       table->headings.insert(table->headings.begin(), "design");
     }
     table->rows.push_back({words(row.design)});
+    const auto design = std::ranges::find(document.results, row.design, &Result::name);
+    if (design != document.results.end()) {
+      table->rows.back()[0].cell.result = design - document.results.begin();
+    }
     for (const Cell& cell : row.cells) {
       table->rows.back().push_back({{cell.verdict, cell_text(cell), cell.result}, row.property});
     }

@@ -21,7 +21,7 @@ struct Overview {
 };
 
 /// Designs against faults: a table for each property.
-std::vector<Overview> comparison_overviews(const Comparison& comparison);
+std::vector<Overview> comparison_overviews(const Document& document);
 /// A row for each scenario, those that need attention first.
 Overview index_overview(const Document& document);
 Overview margins_overview(const Property& property);

@@ -4,6 +4,7 @@ find_package(rapidcheck REQUIRED)
 add_library(test_main OBJECT unit/main.cpp)
 target_link_libraries(test_main PUBLIC doctest::doctest)
 
+add_subdirectory(browser)
 add_subdirectory(e2e)
 add_subdirectory(fuzz)
 add_subdirectory(redis)

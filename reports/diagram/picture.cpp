@@ -171,7 +171,7 @@ std::string render_svg(const Document& document, const Options& /*options*/) {
   if (document.comparison) {
     constexpr std::string_view title = "Designs against faults";
     sheet.paragraph(title, heading);
-    for (const Overview& table : comparison_overviews(*document.comparison)) sheet.add(table);
+    for (const Overview& table : comparison_overviews(document)) sheet.add(table);
     return sheet.finish(title);
   }
   if (document.command == "margins") {

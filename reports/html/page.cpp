@@ -156,7 +156,7 @@ class Page {
     std::string html = text_element("h1", title());
     if (document_.comparison) {
       html += R"(<p class="quiet">An underlined cell leads to its trace and assumptions.</p>)";
-      for (const Overview& overview : comparison_overviews(*document_.comparison)) {
+      for (const Overview& overview : comparison_overviews(document_)) {
         html += table(overview);
       }
     } else {
@@ -168,12 +168,9 @@ class Page {
   [[nodiscard]] std::string section(std::size_t index, const Property& property, bool first) const {
     const Result& result = document_.results[index];
     const std::string id = id_of(index, property.name);
-    std::vector<std::string> notes;
-    if (const std::string note = expectation_text(property); !note.empty()) notes.push_back(note);
-    if (property.seed) notes.push_back(fmt::format("seed {}", *property.seed));
     std::string html =
         element("h2", badge(property.verdict) + " " + text_element("span", property.name) + " " +
-                          text_element("small", join(notes, ", ")));
+                          text_element("small", verdict_notes(property)));
     html += property.headline.empty() ? text_element(R"(p class="summary")", property.summary)
                                       : text_element(R"(p class="headline")", property.headline);
     html += labelled("Cause:", property.cause);
