@@ -34,7 +34,7 @@ std::vector<std::string> outage_labels(const Property& property, const Interval&
   if (interval.kind == "down") {
     const std::string what = start.detail.empty() ? "crashed" : brief(start.detail);
     if (length.empty()) return {what + ", stays down", what};
-    return {what + ", down" + length, "down" + length};
+    return {what + ", down" + length, what};
   }
   if (interval.kind == "partitioned") {
     const std::string peers = far_side(property, interval);
@@ -45,31 +45,34 @@ std::vector<std::string> outage_labels(const Property& property, const Interval&
   return {task + brief(interval.kind) + length};
 }
 
+std::vector<std::string> key_labels(const Property& property, const Interval& interval,
+                                    const std::string& prefix) {
+  if (interval.owner.empty()) return {brief(interval.key)};
+  const std::string owner = prefix + brief(interval.owner);
+  const std::string whose = owner + "'s key";
+  if (!interval.end) return {whose + " has no TTL", whose + ", no TTL"};
+  const std::vector<StoredKey> keys =
+      property.trace[interval.start_step].keys.value_or(std::vector<StoredKey>{});
+  const auto stored = std::ranges::find(keys, interval.key, &StoredKey::key);
+  if (stored == keys.end() || !stored->expires) return {whose, owner};
+  return {whose + ", TTL " + duration_text(*stored->expires - interval.start), whose, owner};
+}
+
 std::vector<std::string> labels_of(const Property& property, const Interval& interval,
                                    bool name_key) {
   const std::string length =
       interval.end ? " " + duration_text(*interval.end - interval.start) : "";
-  const std::string lasting = length.empty() ? "" : "," + length;
   const std::string key = name_key && !interval.key.empty() ? brief(interval.key) + ": " : "";
-  const std::string owner = brief(interval.owner);
-  switch (kind_of(interval)) {
-    case BarKind::work:
-      return {key + "critical section" + lasting, key + "critical section", key + "works"};
-    case BarKind::lease:
-      if (!property.trace[interval.start_step].until) {
-        return {key + "believes that it has the lock", key + "trusts the lock", key + "trusts"};
-      }
-      return {key + "trusts its lease" + (length.empty() ? "" : " for" + length),
-              key + "trusts its lease", key + "lease"};
-    case BarKind::key: {
-      if (owner.empty()) return {brief(interval.key)};
-      const std::string whose = key + owner + "'s key";
-      if (!interval.end) return {whose + ", never expires", whose + ", no TTL"};
-      return {whose + lasting, whose, key + owner};
-    }
-    default:
-      return outage_labels(property, interval, length);
+  const BarKind kind = kind_of(interval);
+  if (kind == BarKind::outage) return outage_labels(property, interval, length);
+  if (kind == BarKind::key) return key_labels(property, interval, key);
+  if (kind == BarKind::work) {
+    return {"critical section" + (length.empty() ? "" : "," + length), "critical section", "works"};
   }
+  if (!property.trace[interval.start_step].until) return {key + "trusts its lock", key + "trusts"};
+  const bool runs_out = interval.end && !interval.end_step;
+  return {key + "trusts its lease" + (runs_out ? " until " + time_text(*interval.end) : ""),
+          key + "trusts its lease", key + "lease"};
 }
 
 /// The part of a critical section that comes after the last lease in it has run out.
@@ -89,7 +92,7 @@ std::optional<Bar> find_overrun(const Bar& work, const std::vector<Bar>& bars,
   overrun.kind = BarKind::overrun;
   overrun.from = last->to;
   overrun.clashes = false;
-  overrun.labels = {"works on, but its lease is over", "lease is over", "no lease"};
+  overrun.labels = {"still inside, but its lease is over", "lease is over", "no lease"};
   return overrun;
 }
 

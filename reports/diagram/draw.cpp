@@ -65,6 +65,14 @@ std::string draw_arrow(const Segment& line, Fate fate) {
                              corner(-32));
 }
 
+std::string draw_route(const Route& route, Fate fate) {
+  const Segment& first = route.strong.front();
+  const Segment& last = route.strong.back();
+  if (route.strong.size() == 1) return draw_arrow(first, fate);
+  return svg_line(first.from, first.to, "shaft") + svg_line(first.to, last.from, "shaft passing") +
+         draw_arrow(last, fate);
+}
+
 std::string draw_marker(Point at, bool fault) {
   if (!fault) return fmt::format(R"(<circle class="dot" cx="{}" cy="{}" r="3.5"/>)", at.x, at.y);
   return fmt::format(R"(<path class="dot" d="M{} {}l6 6-6 6-6-6z"/>)", at.x, at.y - 6);
@@ -88,10 +96,9 @@ std::string draw_ground(const Scene& scene, const Layout& layout) {
   }
   for (const Band& band : layout.bands) svg += draw_label(band.label, "quiet");
   svg += svg_line({layout.x.front(), layout.axis}, {layout.x.back(), layout.axis}, "rule");
-  for (const auto& [column, label] : layout.times) {
-    const int x = layout.x[column];
-    svg += svg_line({x, layout.axis}, {x, layout.axis + 4}, "rule");
-    svg += draw_label(label, "quiet small");
+  for (const Tick& tick : layout.times) {
+    svg += svg_rect({tick.left - 1, layout.axis - 2, tick.right + 1, layout.axis + 3}, "tick");
+    svg += draw_label(tick.label, "quiet small");
   }
   return svg + svg_line({0, 24}, {0, layout.axis}, "cursor") + "\n";
 }
@@ -102,7 +109,7 @@ std::string draw_marks(const Scene& scene, const Layout& layout) {
   for (std::size_t index = 0; index < scene.bars.size(); ++index) {
     const Bar& bar = scene.bars[index];
     Box box = layout.bars[index];
-    std::string shape = draw_bar(box, bar.open, "bar");
+    std::string shape = draw_bar(box, bar.open, "paper") + draw_bar(box, bar.open, "bar");
     if (bar.clashes) {
       box.left = std::max(box.left, layout.clash.left);
       box.right = std::min(box.right, layout.clash.right);
@@ -113,7 +120,7 @@ std::string draw_marks(const Scene& scene, const Layout& layout) {
   }
   for (std::size_t index = 0; index < scene.arrows.size(); ++index) {
     const Arrow& arrow = scene.arrows[index];
-    shapes += group(arrow, class_of(arrow.kind), draw_arrow(layout.arrows[index], arrow.fate));
+    shapes += group(arrow, class_of(arrow.kind), draw_route(layout.arrows[index], arrow.fate));
     labels += group(arrow, class_of(arrow.kind), draw_label(layout.arrow_labels[index], "halo"));
   }
   for (std::size_t index = 0; index < scene.markers.size(); ++index) {

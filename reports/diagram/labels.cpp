@@ -42,10 +42,18 @@ class Placer {
            std::ranges::none_of(taken_, [&](const Box& other) { return other.overlaps(box); });
   }
 
+  /// By an arrow, or by the line at which the violation begins, which runs behind the bars.
   [[nodiscard]] bool is_crossed(const Box& box) const {
     const Box clearance = box.grown(3, 0);
-    return std::ranges::any_of(layout_.arrows,
-                               [&](const Segment& line) { return line.crosses(clearance); });
+    const auto crosses = [&](const Segment& line) { return line.crosses(clearance); };
+    const auto holds = [&](const Box& lane) { return lane.overlaps(box); };
+    if (std::ranges::any_of(layout_.lanes, holds)) {
+      return std::ranges::any_of(layout_.arrows, crosses, &Route::whole);
+    }
+    return (box.left < layout_.clash.left && layout_.clash.left < clearance.right) ||
+           std::ranges::any_of(layout_.arrows, [&](const Route& route) {
+             return std::ranges::any_of(route.strong, crosses);
+           });
   }
 
   Label take(const Label& label) {
@@ -86,7 +94,7 @@ class Placer {
   void place(const Marker& marker) {
     const Box& lane = layout_.lanes[marker.lane];
     const int x = layout_.x[marker.column];
-    const int width = text_width(marker.label, label_size, marker.fault);
+    const int width = text_width(marker.label, label_size, true);
     std::vector<Label> places;
     const bool last = marker.lane + 1 == layout_.lanes.size();
     for (const bool above : {!last, last}) {
@@ -104,7 +112,7 @@ class Placer {
   void place_arrow_label(std::size_t index) {
     const Arrow& arrow = scene_.arrows[index];
     if (arrow.label.empty()) return;
-    const Segment& line = layout_.arrows[index];
+    const Segment& line = layout_.arrows[index].whole;
     const bool down = arrow.from_lane < arrow.to_lane;
     const std::size_t upper = down ? arrow.from_lane : arrow.from_lane - 1;
     const int top = layout_.lanes[upper].bottom + label_height / 2 + 2;
@@ -151,11 +159,17 @@ class Placer {
       const Millis at = columns[column].at;
       if (column == scene_.timeline.edge() || columns[column].folded > 0) continue;
       if (std::ranges::count(written, at) > 0) continue;
-      const int width = text_width(time_text(at), 11);
-      const Label label{time_text(at),
-                        box_at(layout_.x[column] - width / 2, layout_.axis + 13, width)};
+      std::size_t first = column;
+      std::size_t last = column;
+      const auto shares = [&](std::size_t other) {
+        return columns[other].at == at && columns[other].folded == 0;
+      };
+      while (first > 0 && shares(first - 1)) --first;
+      while (last + 1 < scene_.timeline.edge() && shares(last + 1)) ++last;
+      const Box span{layout_.x[first], layout_.axis + 3, layout_.x[last]};
+      const Label label = centred(time_text(at), span, text_width(time_text(at), 11));
       if (!is_free(label.box)) continue;
-      layout_.times.emplace_back(column, take(label));
+      layout_.times.push_back({span.left, span.right, take(label)});
       written.push_back(at);
     }
   }

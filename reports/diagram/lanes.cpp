@@ -31,6 +31,7 @@ std::map<std::string, Behaviour> find_behaviours(const Property& property,
       behaviours[interval.actor].emplace_back(start, interval.kind, span, interval.owner, true);
     }
   }
+  for (auto& [actor, behaviour] : behaviours) std::ranges::sort(behaviour);
   return behaviours;
 }
 

@@ -57,6 +57,27 @@ void widen(std::vector<int>& spacing, std::size_t from, std::size_t to, int widt
   }
 }
 
+int total(const std::vector<int>& widths) {
+  return std::accumulate(widths.begin(), widths.end(), 0);
+}
+
+/// Fills `width`. Long waits get most of what is left over, and steps of one millisecond least.
+std::vector<int> stretched(const Scene& scene, std::vector<int> spacing, int width) {
+  std::vector<int> shares{0};
+  for (std::size_t column = 1; column < spacing.size(); ++column) {
+    shares.push_back(is_long_wait(scene, column) ? 7 : scene.wait_before(column) > 0 ? 3 : 1);
+  }
+  int spare = std::max(0, width - total(spacing));
+  int unserved = total(shares);
+  for (std::size_t column = 1; column < spacing.size(); ++column) {
+    const int extra = spare * shares[column] / unserved;
+    spacing[column] += extra;
+    spare -= extra;
+    unserved -= shares[column];
+  }
+  return spacing;
+}
+
 std::vector<int> least_spacing(const Scene& scene) {
   const std::vector<Column>& columns = scene.timeline.columns;
   std::vector<int> spacing = natural_spacing(scene);
@@ -71,22 +92,28 @@ std::vector<int> least_spacing(const Scene& scene) {
   for (const Bar& bar : scene.bars) {
     widen(spacing, bar.from, bar.to, text_width(bar.labels.back()) + 14);
   }
+  // Fuller labels, for as long as they leave room to spare.
+  for (const Bar& bar : scene.bars) {
+    std::vector<int> wider = spacing;
+    widen(wider, bar.from, bar.to, text_width(bar.labels.front()) + 14);
+    if (total(wider) < usual_width * 2 / 3) spacing = wider;
+  }
   return spacing;
 }
 
 void place_lanes(const Scene& scene, int left, Layout& layout) {
-  const int between = std::clamp(92 - 9 * static_cast<int>(scene.lanes.size()), 30, 58);
+  const int between = std::clamp(88 - 8 * static_cast<int>(scene.lanes.size()), 30, 58);
   int top = first_lane_top;
   layout.axis = top;
   for (const Lane& lane : scene.lanes) {
     const int bottom = top + lane.rows * row_height + 2 * lane_padding;
     layout.lanes.push_back({left, top, layout.x.back(), bottom});
-    layout.axis = bottom + 20;
+    layout.axis = bottom + 22;
     top = bottom + between;
   }
 }
 
-Segment place_arrow(const Arrow& arrow, const Layout& layout) {
+Route place_arrow(const Arrow& arrow, const Layout& layout) {
   const Box& from = layout.lanes[arrow.from_lane];
   const Box& to = layout.lanes[arrow.to_lane];
   const bool down = arrow.from_lane < arrow.to_lane;
@@ -96,7 +123,14 @@ Segment place_arrow(const Arrow& arrow, const Layout& layout) {
   if (arrow.fate == Fate::in_flight) {
     line.to.x = std::min(line.from.x + 14 + std::abs(line.to.y - line.from.y) / 3, to.right);
   }
-  return line;
+  const std::size_t second = down ? arrow.from_lane + 1 : arrow.from_lane - 1;
+  if (second == arrow.to_lane) return {line, {line}};
+  const Box& next = layout.lanes[second];
+  const Box& previous = layout.lanes[down ? arrow.to_lane - 1 : arrow.to_lane + 1];
+  const auto at = [&](int y) { return Point{line.x_at(y), y}; };
+  return {line,
+          {{line.from, at(down ? next.top : next.bottom)},
+           {at(down ? previous.bottom : previous.top), line.to}}};
 }
 
 void place_bands(const Scene& scene, Layout& layout) {
@@ -123,15 +157,12 @@ Layout place_marks(const Scene& scene, const std::vector<int>& spacing) {
     left =
         std::max({left, text_width(lane.name, 13, true) + 18, text_width(lane.caption, 10) + 18});
   }
-  const int needed = std::accumulate(spacing.begin(), spacing.end(), 0);
-  const int room = std::clamp(usual_width - left - left_inset - right_margin, needed, 3 * needed);
   Layout layout;
-  std::int64_t covered = 0;
-  for (const int step : spacing) {
-    covered += step;
-    layout.x.push_back(left + left_inset + static_cast<int>(covered * room / needed));
+  int x = left + left_inset;
+  for (const int step : stretched(scene, spacing, usual_width - x - right_margin)) {
+    layout.x.push_back(x += step);
   }
-  layout.width = std::max(usual_width, layout.x.back() + right_margin);
+  layout.width = layout.x.back() + right_margin;
 
   place_lanes(scene, left, layout);
   place_bands(scene, layout);

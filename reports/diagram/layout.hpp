@@ -26,13 +26,26 @@ struct Band {
   Label label;
 };
 
+/// An arrow that passes other lanes is faint as it does, or five servers would make a tangle.
+struct Route {
+  Segment whole;
+  std::vector<Segment> strong;  ///< The first is where it leaves, and the last where it ends.
+};
+
+/// A time on the axis. It brackets all the columns of its millisecond.
+struct Tick {
+  int left = 0;
+  int right = 0;
+  Label label;
+};
+
 /// Lanes, arrows, bars, markers and their labels are in the scene's order.
 struct Layout {
   int width = 0;
   int axis = 0;        ///< The height at which the time axis runs.
   std::vector<int> x;  ///< For each column; it increases strictly.
   std::vector<Box> lanes;
-  std::vector<Segment> arrows;
+  std::vector<Route> arrows;
   std::vector<Box> bars;
   std::vector<Point> markers;
   std::vector<Band> bands;
@@ -42,7 +55,7 @@ struct Layout {
   std::vector<Label> bar_labels;
   std::vector<Label> marker_labels;
   Label clash_label;
-  std::vector<std::pair<std::size_t, Label>> times;  ///< With their columns.
+  std::vector<Tick> times;
 };
 
 /// No two labels overlap.

@@ -14,7 +14,7 @@ namespace locksim::reports::diagram {
 namespace {
 
 constexpr int longest_arrow_label = 22;
-constexpr int longest_marker_label = 36;
+constexpr int longest_marker_label = 44;
 
 /// A message from the step that sends it to the one that ends it, if any.
 struct Journey {
@@ -101,6 +101,21 @@ void add_arrows(const Property& property, Scene& scene) {
   }
 }
 
+/// The key that the old master still had when it was lost, if the new one lacks it.
+const Interval* key_left_behind(const Property& property, std::size_t promotion) {
+  const Step& step = property.trace[promotion];
+  const Interval* missing = nullptr;
+  for (const Interval& key : property.intervals) {
+    if (key.kind != "key" || key.start_step > promotion) continue;
+    const bool lasts = key.end_step.value_or(promotion) >= promotion;
+    if (key.actor == step.actor && lasts) return nullptr;
+    if (key.actor == step.peer && (lasts || property.trace[*key.end_step].kind == "crash")) {
+      missing = &key;
+    }
+  }
+  return missing;
+}
+
 /// What to write beside a step that is neither an arrow's end nor a bar's. Empty for most.
 std::string marker_label(const Property& property, std::size_t index) {
   static const std::set<std::string_view> drawn_otherwise{
@@ -110,10 +125,17 @@ std::string marker_label(const Property& property, std::size_t index) {
   const Step& step = property.trace[index];
   for (const Interval& interval : property.intervals) {
     if (is_outage(interval) && interval.start_step == index && !step.fault.empty()) return "";
-    if (interval.kind == "key" && interval.end_step == index && step.kind == "execute" &&
-        !interval.owner.empty() && interval.owner != step.peer) {
-      return fmt::format("{} removes {}'s key", step.peer, interval.owner);
+    if (interval.kind != "key" || interval.end_step != index || interval.owner.empty()) continue;
+    if (step.kind == "expire" || step.kind == "evict") {
+      return fmt::format("{}'s key {}", interval.owner, step.label);
     }
+    if (step.kind == "execute" && interval.owner != step.peer) {
+      return fmt::format("{}'s {} removes {}'s key", step.peer, step.label, interval.owner);
+    }
+  }
+  if (step.kind == "promote") {
+    const Interval* key = key_left_behind(property, index);
+    if (key != nullptr) return fmt::format("promoted without {}'s key", key->owner);
   }
   if (step.kind == "granted" && step.amount) return fmt::format("token {}", *step.amount);
   if (step.fault.empty() && drawn_otherwise.contains(step.kind)) return "";

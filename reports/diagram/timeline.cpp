@@ -1,6 +1,7 @@
 #include "reports/diagram/timeline.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -72,22 +73,43 @@ void fold_excess(const std::vector<Step>& trace, std::vector<Fold>& folds) {
   }
 }
 
-/// Whether a step is drawn at the same place as those of the same millisecond just before it.
-bool joins(const Step& step, const std::vector<const Step*>& column) {
-  const auto silent = [](const Step* other) {
-    return is_any(*other, {"start", "attempt", "releasing", "finish", "close", "violation"});
-  };
-  const auto lead = std::ranges::find_if_not(column, silent);
-  if (silent(&step) || lead == column.end()) return true;
-  if (is_any(step, {"answer", "push", "granted", "enter", "renewed", "failed", "gave-up", "cut"})) {
-    return column.back()->actor == step.actor;
+/// Whether a step is drawn at the same place as its actor's step before, in the same millisecond.
+bool joins(const Step& step, const Step& before) {
+  if (is_any(before, {"start", "attempt", "close"})) return true;
+  if (is_any(step, {"send", "receive"})) return step.kind == before.kind && step.peer != before.peer;
+  return is_any(step, {"answer", "push", "granted", "enter", "renewed", "failed", "gave-up", "cut",
+                       "attempt", "releasing", "finish", "close", "violation"});
+}
+
+/// How many columns into their millisecond the steps in [begin, end) go. Each is as early as its
+/// causes allow, so that what happens side by side on several machines lines up.
+std::vector<std::size_t> depths_of(const std::vector<Step>& trace, std::size_t begin,
+                                   std::size_t end) {
+  std::vector<std::size_t> depths;
+  std::map<std::string_view, std::size_t> latest;
+  std::optional<std::size_t> last_door;
+  for (std::size_t index = begin; index < end; ++index) {
+    const Step& step = trace[index];
+    std::size_t depth = 0;
+    const auto follow = [&](std::size_t other, bool apart) {
+      if (other >= begin) depth = std::max(depth, depths[other - begin] + (apart ? 1 : 0));
+    };
+    if (const auto own = latest.find(step.actor); own != latest.end()) {
+      follow(own->second, !joins(step, trace[own->second]));
+    }
+    for (const std::size_t cause : step.causes) {
+      follow(cause, trace[cause].actor != step.actor && step.kind != "violation");
+    }
+    // Whether critical sections overlap turns on this order, though neither causes the other.
+    if (is_any(step, {"enter", "leave", "crash", "thread-death"})) {
+      if (last_door) follow(*last_door, trace[*last_door].kind != step.kind);
+      last_door = index;
+    }
+    if (step.kind == "violation" && index > begin) follow(index - 1, false);
+    depths.push_back(depth);
+    latest[step.actor] = index;
   }
-  // A broadcast, its replies, or the same thing on several machines.
-  const bool fans = is_any(step, {"send", "receive"});
-  return step.kind == (*lead)->kind && std::ranges::none_of(column, [&](const Step* other) {
-           return fans ? !silent(other) && (other->actor != step.actor || other->peer == step.peer)
-                       : other->actor == step.actor;
-         });
+  return depths;
 }
 
 /// Times that the picture must show although no step may have them.
@@ -120,23 +142,23 @@ Timeline make_timeline(const Property& property) {
   std::vector<Column>& columns = timeline.columns;
   const std::set<Millis> times = stepless_times(property);
   auto time = times.begin();
-  std::vector<const Step*> together;
-  for (std::size_t index = 0; index < trace.size(); ++index) {
-    const Step& step = trace[index];
-    const bool hidden = folds[index] != Fold::shown;
-    const bool continues = index > 0 && folds[index] == folds[index - 1] &&
-                           (hidden || (step.at == trace[index - 1].at && joins(step, together)));
-    for (; time != times.end() && *time <= step.at; ++time) {
-      if (*time < step.at && !continues) columns.push_back({*time, *time});
+  for (std::size_t begin = 0, end = 0; begin < trace.size(); begin = end) {
+    const Millis at = trace[begin].at;
+    const bool hidden = folds[begin] != Fold::shown;
+    while (end < trace.size() && folds[end] == folds[begin] && (hidden || trace[end].at == at)) ++end;
+    for (; time != times.end() && *time <= trace[end - 1].at; ++time) {
+      if (*time < at) columns.push_back({*time, *time});
     }
-    if (!continues) {
-      columns.push_back({.at = step.at, .repeats = folds[index] == Fold::repeat});
-      together.clear();
+    const std::size_t first = columns.size();
+    if (hidden) {
+      columns.push_back({at, trace[end - 1].at, end - begin, folds[begin] == Fold::repeat});
+      timeline.column_of.resize(end, first);
+      continue;
     }
-    together.push_back(&step);
-    columns.back().until = step.at;
-    columns.back().folded += hidden ? 1 : 0;
-    timeline.column_of.push_back(columns.size() - 1);
+    for (const std::size_t depth : depths_of(trace, begin, end)) {
+      columns.resize(std::max(columns.size(), first + depth + 1), {at, at});
+      timeline.column_of.push_back(first + depth);
+    }
   }
   for (; time != times.end(); ++time) columns.push_back({*time, *time});
   const Millis horizon = columns.back().until;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "reports/assets.hpp"
 #include "reports/html/markup.hpp"
@@ -46,11 +47,13 @@ std::string badge(Verdict verdict) {
 
 std::string assumptions(const Result& result) {
   std::string html;
-  for (const auto& [topic, settings] : group_assumptions(result)) {
-    html += " " + text_element("i", topic);
+  for (auto& [topic, settings] : group_assumptions(result)) {
+    std::ranges::stable_partition(settings, [](const auto& one) { return !one.ends_with('*'); });
+    // A topic is never parted from its first setting.
+    std::string lead = text_element("i", topic) + " ";
     for (const std::string& setting : settings) {
-      html +=
-          " " + text_element(setting.ends_with('*') ? R"(span class="quiet")" : "span", setting);
+      html += " " + element(setting.ends_with('*') ? R"(span class="quiet")" : "span",
+                            std::exchange(lead, "") + xml_escape(setting));
     }
   }
   if (html.empty()) return "";
@@ -191,9 +194,11 @@ class Page {
     std::string sections;
     for (const Property* property : properties) {
       const std::string_view verdict = name_of(property->verdict);
-      links += text_element(
-          fmt::format(R"(a class="{}" href="#{}")", verdict, id_of(index, property->name)),
-          fmt::format("{}: {}", property->name, verdict));
+      if (properties.size() > 1) {
+        links += text_element(
+            fmt::format(R"(a class="{}" href="#{}")", verdict, id_of(index, property->name)),
+            fmt::format("{}: {}", property->name, verdict));
+      }
       sections += section(index, *property, sections.empty());
     }
     const std::string name = result.name.empty() ? result.file : result.name;

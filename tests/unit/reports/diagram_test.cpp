@@ -85,7 +85,7 @@ std::vector<Box> label_boxes(const Layout& layout) {
     labels.insert(labels.end(), some->begin(), some->end());
   }
   for (const Band& band : layout.bands) labels.push_back(band.label);
-  for (const auto& time : layout.times) labels.push_back(time.second);
+  for (const auto& time : layout.times) labels.push_back(time.label);
   std::vector<Box> boxes;
   for (const Label& label : labels) {
     if (!label.text.empty()) boxes.push_back(label.box);
@@ -176,7 +176,7 @@ TEST_CASE("a long wait is squeezed and says how long it is, and short ones stay 
   CHECK(layout.bands[0].label.text == "29.998 s");
   CHECK(layout.width == usual_width);
   for (std::size_t arrow = 0; arrow < scene.arrows.size(); ++arrow) {
-    CHECK(layout.arrows[arrow].to.x - layout.arrows[arrow].from.x >= 16);
+    CHECK(layout.arrows[arrow].whole.to.x - layout.arrows[arrow].whole.from.x >= 16);
     CHECK(layout.arrow_labels[arrow].text == scene.arrows[arrow].label);
   }
 }
