@@ -24,6 +24,17 @@ bool needs_attention(const Result& result) {
   });
 }
 
+/// Many faults read better downwards.
+Overview with_a_row_for_each_fault(const Overview& table) {
+  Overview turned{table.title, {"fault"}};
+  for (const std::vector<Entry>& row : table.rows) turned.headings.push_back(row[0].cell.text);
+  for (std::size_t column = 1; column < table.headings.size(); ++column) {
+    turned.rows.push_back({words(table.headings[column])});
+    for (const std::vector<Entry>& row : table.rows) turned.rows.back().push_back(row[column]);
+  }
+  return turned;
+}
+
 }  // namespace
 
 std::vector<const Property*> by_urgency(const Result& result) {
@@ -49,6 +60,12 @@ std::vector<Overview> comparison_overviews(const Document& document) {
     }
     for (const Cell& cell : row.cells) {
       table->rows.back().push_back({{cell.verdict, cell_text(cell), cell.result}, row.property});
+    }
+  }
+  constexpr std::size_t most_columns = 8;
+  for (Overview& table : tables) {
+    if (comparison.columns.size() > std::max(most_columns, table.rows.size())) {
+      table = with_a_row_for_each_fault(table);
     }
   }
   return tables;

@@ -20,6 +20,9 @@ struct Overview {
   std::vector<std::vector<Entry>> rows;  ///< Each has an entry for each heading.
 };
 
+constexpr std::string_view comparison_key =
+    "Red: the fault can break the property. Where its size matters, the cell gives the limit.";
+
 /// Designs against faults: a table for each property.
 std::vector<Overview> comparison_overviews(const Document& document);
 /// A row for each scenario, those that need attention first.

@@ -111,8 +111,10 @@ std::string draw_marks(const Scene& scene, const Layout& layout) {
     Box box = layout.bars[index];
     std::string shape = draw_bar(box, bar.open, "paper") + draw_bar(box, bar.open, "bar");
     if (bar.clashes) {
-      box.left = std::max(box.left, layout.clash.left);
-      box.right = std::min(box.right, layout.clash.right);
+      if (bar.kind == BarKind::work) {
+        box.left = std::max(box.left, layout.clash.left);
+        box.right = std::min(box.right, layout.clash.right);
+      }
       shape += draw_bar(box, bar.open && box.right == layout.x.back(), "culprit");
     }
     shapes += group(bar, class_of(bar.kind), shape);
@@ -224,6 +226,15 @@ Drawing draw_trace(const Property& property) {
       draw_true_scale(scene, {usual_width - 278, footer - 9, usual_width - 18, footer + 9});
   for (const std::size_t column : scene.timeline.column_of) {
     drawing.step_x.push_back(layout.x[column]);
+  }
+  std::vector<std::string> left_out;
+  for (const Actor& actor : property.actors) {
+    if (actor.role == Role::client && !scene.lane_of(actor.name)) left_out.push_back(actor.name);
+  }
+  if (!left_out.empty()) {
+    const std::string note = "Clients not drawn: " + truncate(join(left_out, ", "), 70);
+    drawing.content += svg_text({12, drawing.height + 10}, note, "quiet small");
+    drawing.height += 18;
   }
   return drawing;
 }

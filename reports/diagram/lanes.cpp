@@ -35,6 +35,24 @@ std::map<std::string, Behaviour> find_behaviours(const Property& property,
   return behaviours;
 }
 
+/// An idle server stays: that a replica never heard of the lock can be the whole story. In a crowd
+/// of clients, only those that had a part in the violation do.
+bool deserves_lane(const Actor& actor, const Property& property, const Timeline& timeline) {
+  constexpr int crowd = 5;
+  if (actor.role == Role::server) return true;
+  if (property.violation && std::ranges::count(property.violation->actors, actor.name) > 0) {
+    return true;
+  }
+  const bool crowded = actor.role == Role::client &&
+                       std::ranges::count(property.actors, Role::client, &Actor::role) >= crowd;
+  for (std::size_t index = 0; index < property.trace.size(); ++index) {
+    const Step& step = property.trace[index];
+    if (!timeline.shows(index) || (crowded && !step.causal && step.fault.empty())) continue;
+    if (step.actor == actor.name || (step.peer == actor.name && step.message)) return true;
+  }
+  return false;
+}
+
 std::string caption_of(Role role, std::size_t actors) {
   if (role == Role::client) return "client";
   if (role == Role::server) return actors == 1 ? "server" : count_text(actors, "server");
@@ -50,8 +68,7 @@ std::vector<Lane> make_lanes(const Property& property, const Timeline& timeline)
   std::vector<Lane> others;
   for (const Actor& actor : property.actors) {
     const Behaviour& behaviour = behaviours[actor.name];
-    // An idle server stays: that a replica never heard of the lock can be the whole story.
-    if (behaviour.empty() && actor.role != Role::server) continue;
+    if (!deserves_lane(actor, property, timeline)) continue;
     Lane lane{.actors = {actor.name}, .caption = caption_of(actor.role, 1)};
     if (actor.role == Role::client) {
       lane.colour = static_cast<int>(clients.size() % colours);

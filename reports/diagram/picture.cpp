@@ -171,6 +171,8 @@ std::string render_svg(const Document& document, const Options& /*options*/) {
   if (document.comparison) {
     constexpr std::string_view title = "Designs against faults";
     sheet.paragraph(title, heading);
+    sheet.paragraph(comparison_key, aside);
+    sheet.skip(6);
     for (const Overview& table : comparison_overviews(document)) sheet.add(table);
     return sheet.finish(title);
   }

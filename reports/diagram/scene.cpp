@@ -68,7 +68,8 @@ std::optional<Arrow> arrow_for(const Journey& journey, const std::vector<Step>& 
     arrow.fate = last.kind == "drop" ? Fate::lost : Fate::arrives;
   }
   arrow.colour = scene.colour_of(journey.kind == ArrowKind::reply ? start.peer : start.actor);
-  arrow.causal = last.causal;
+  // A message that never came is nobody's cause, yet its absence may be the reason.
+  arrow.causal = last.causal || arrow.fate == Fate::lost;
   arrow.label = copies ? "replicates" : truncate(start.label, longest_arrow_label);
   return arrow;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <tuple>
 
 namespace locksim::reports::diagram {
@@ -76,7 +77,8 @@ void fold_excess(const std::vector<Step>& trace, std::vector<Fold>& folds) {
 /// Whether a step is drawn at the same place as its actor's step before, in the same millisecond.
 bool joins(const Step& step, const Step& before) {
   if (is_any(before, {"start", "attempt", "close"})) return true;
-  if (is_any(step, {"send", "receive"})) return step.kind == before.kind && step.peer != before.peer;
+  if (is_any(step, {"send", "receive"}))
+    return step.kind == before.kind && step.peer != before.peer;
   return is_any(step, {"answer", "push", "granted", "enter", "renewed", "failed", "gave-up", "cut",
                        "attempt", "releasing", "finish", "close", "violation"});
 }
@@ -112,6 +114,26 @@ std::vector<std::size_t> depths_of(const std::vector<Step>& trace, std::size_t b
   return depths;
 }
 
+/// A client that starts in a busy millisecond, and affects nobody in it, starts at its end. Else
+/// its first request would run across all that happens there.
+void start_late(const std::vector<Step>& trace, std::size_t begin,
+                std::vector<std::size_t>& depths) {
+  const std::span steps(&trace[begin], depths.size());
+  const std::size_t deepest = std::ranges::max(depths);
+  for (const Step& start : steps) {
+    if (start.kind != "start") continue;
+    const bool involved = std::ranges::any_of(steps, [&](const Step& step) {
+      if (step.actor == start.actor) return !is_any(step, {"start", "attempt", "send"});
+      return std::ranges::any_of(step.causes, [&](std::size_t cause) {
+        return cause >= begin && trace[cause].actor == start.actor;
+      });
+    });
+    for (std::size_t index = 0; !involved && index < steps.size(); ++index) {
+      if (steps[index].actor == start.actor) depths[index] = deepest;
+    }
+  }
+}
+
 /// Times that the picture must show although no step may have them.
 std::set<Millis> stepless_times(const Property& property) {
   std::set<Millis> times;
@@ -145,7 +167,8 @@ Timeline make_timeline(const Property& property) {
   for (std::size_t begin = 0, end = 0; begin < trace.size(); begin = end) {
     const Millis at = trace[begin].at;
     const bool hidden = folds[begin] != Fold::shown;
-    while (end < trace.size() && folds[end] == folds[begin] && (hidden || trace[end].at == at)) ++end;
+    while (end < trace.size() && folds[end] == folds[begin] && (hidden || trace[end].at == at))
+      ++end;
     for (; time != times.end() && *time <= trace[end - 1].at; ++time) {
       if (*time < at) columns.push_back({*time, *time});
     }
@@ -155,7 +178,9 @@ Timeline make_timeline(const Property& property) {
       timeline.column_of.resize(end, first);
       continue;
     }
-    for (const std::size_t depth : depths_of(trace, begin, end)) {
+    std::vector<std::size_t> depths = depths_of(trace, begin, end);
+    start_late(trace, begin, depths);
+    for (const std::size_t depth : depths) {
       columns.resize(std::max(columns.size(), first + depth + 1), {at, at});
       timeline.column_of.push_back(first + depth);
     }

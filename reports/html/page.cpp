@@ -51,10 +51,12 @@ std::string assumptions(const Result& result) {
     std::ranges::stable_partition(settings, [](const auto& one) { return !one.ends_with('*'); });
     // A topic is never parted from its first setting.
     std::string lead = text_element("i", topic) + " ";
+    std::string group;
     for (const std::string& setting : settings) {
-      html += " " + element(setting.ends_with('*') ? R"(span class="quiet")" : "span",
-                            std::exchange(lead, "") + xml_escape(setting));
+      group += " " + element(setting.ends_with('*') ? R"(span class="quiet")" : "span",
+                             std::exchange(lead, "") + xml_escape(setting));
     }
+    html += element(R"(span class="topic")", group);
   }
   if (html.empty()) return "";
   return element(R"(p class="assumed")", "<b>Assumed</b> (* by default)" + html) + "\n";
@@ -127,26 +129,32 @@ class Page {
     return fmt::format("scenario-{}-{}", result + 1, found - properties.begin() + 1);
   }
 
-  [[nodiscard]] std::string cell(const Entry& entry) const {
+  [[nodiscard]] std::string cell(std::string opening, const Entry& entry) const {
     const Cell& cell = entry.cell;
     std::string html = xml_escape(cell.text);
     if (cell.result) {
       html = element(fmt::format(R"(a href="#{}")", id_of(*cell.result, entry.property)), html);
     }
-    return element(cell.verdict ? fmt::format(R"(td class="{}")", name_of(*cell.verdict)) : "td",
-                   html);
+    if (cell.verdict) opening += fmt::format(R"( class="{}")", name_of(*cell.verdict));
+    return element(opening, html);
   }
 
   [[nodiscard]] std::string table(const Overview& overview) const {
     if (overview.rows.empty()) return "";
     std::string headings;
     for (const std::string& heading : overview.headings) {
-      headings += element("th", xml_escape(heading));
+      const std::vector<Result>& results = document_.results;
+      const auto design = std::ranges::find(results, heading, &Result::name);
+      Entry entry{{.text = heading}};
+      if (document_.comparison && design != results.end()) {
+        entry.cell.result = design - results.begin();
+      }
+      headings += cell("th", entry);
     }
     std::string rows;
     for (const std::vector<Entry>& row : overview.rows) {
       std::string cells;
-      for (const Entry& entry : row) cells += cell(entry);
+      for (const Entry& entry : row) cells += cell("td", entry);
       rows += element("tr", cells) + "\n";
     }
     return text_element("h3", overview.title) +
@@ -158,7 +166,10 @@ class Page {
   [[nodiscard]] std::string index() const {
     std::string html = text_element("h1", title());
     if (document_.comparison) {
-      html += R"(<p class="quiet">An underlined cell leads to its trace and assumptions.</p>)";
+      html += text_element(
+          R"(p class="quiet")",
+          std::string(comparison_key) +
+              " An underlined cell leads to its trace, and a design to its assumptions.");
       for (const Overview& overview : comparison_overviews(document_)) {
         html += table(overview);
       }
@@ -203,7 +214,11 @@ class Page {
     }
     const std::string name = result.name.empty() ? result.file : result.name;
     const std::string header = element("header", text_element("h1", name) + element("nav", links));
-    const std::string untried = labelled("Faults not tried:", join(result.faults_not_tried, ", "));
+    const bool any_pass = std::ranges::any_of(properties, [](const Property* property) {
+      return property->verdict != Verdict::violated;
+    });
+    const std::string untried =
+        any_pass ? labelled("Faults not tried:", join(result.faults_not_tried, ", ")) : "";
     return element(fmt::format(R"(article id="{}")", id_of(index)),
                    header + sections + untried + about(result)) +
            "\n";

@@ -95,6 +95,13 @@ class Trace {
     this.root.style.setProperty("--pinned", `${fits ? height : 0}px`);
   }
 
+  // A picture that is too wide for the screen opens on its violation.
+  showEnd() {
+    if (this.position >= 0 || this.scroller.scrollWidth <= this.scroller.clientWidth) return;
+    this.scroller.scrollLeft = this.scroller.scrollWidth;
+    this.root.querySelector("output").textContent = "Scroll the picture sideways, or step through it.";
+  }
+
   get pixelsInView() {
     const { top, bottom } = this.root.getBoundingClientRect();
     return Math.min(bottom, innerHeight) - Math.max(top, 0);
@@ -120,6 +127,7 @@ function followAddress() {
     trace.pin();
     const position = trace.rows.findIndex((row) => `#${row.id}` === location.hash);
     if (position >= 0) trace.choose(position);
+    trace.showEnd();
   }
 }
 

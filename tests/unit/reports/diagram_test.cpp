@@ -194,15 +194,38 @@ TEST_CASE("servers that behave alike share a lane, and the one that differs does
   CHECK(std::ranges::count(scene.arrows, "SET NX", &Arrow::label) == 1);
 }
 
+TEST_CASE("in one millisecond, unrelated steps line up, but a cause and a departure come first") {
+  Sketch sketch;
+  sketch.enter("A");
+  sketch.now = 5;
+  sketch.add("r1", "expire");
+  sketch.add("A", "leave");
+  sketch.add("B", "enter");
+  sketch.add("r1", "execute").causes = {3};
+  CHECK(make_timeline(sketch.property).column_of == std::vector<std::size_t>{0, 1, 1, 2, 3});
+}
+
+TEST_CASE("in a crowd, a client that had no part in the violation has no lane") {
+  Sketch sketch = overrun();
+  for (const char* name : {"C", "D", "E"}) {
+    sketch.property.actors.push_back({name});
+    sketch.add(name, "failed", "fails").causal = name[0] == 'D';
+  }
+  const Scene scene = sketch.clash();
+  CHECK(scene.lane_of("D"));
+  CHECK(scene.lanes.size() == 4);
+}
+
 TEST_CASE("a message is drawn as lost, or as still on its way") {
   Sketch sketch;
   sketch.add("A", "send", "DEL", "r1", 1);
   sketch.add("r1", "drop", "", "A", 1).causal = false;
-  sketch.add("B", "send", "GET", "r1", 2);
+  sketch.add("B", "send", "GET", "r1", 2).causal = false;
   const Scene scene = sketch.clash();
   REQUIRE(scene.arrows.size() == 2);
   CHECK(scene.arrows[0].fate == Fate::lost);
-  CHECK_FALSE(scene.arrows[0].causal);
+  CHECK(scene.arrows[0].causal);
+  CHECK_FALSE(scene.arrows[1].causal);
   CHECK(scene.arrows[1].fate == Fate::in_flight);
 }
 
