@@ -138,6 +138,10 @@ std::string marker_label(const Property& property, std::size_t index) {
     const Interval* key = key_left_behind(property, index);
     if (key != nullptr) return fmt::format("promoted without {}'s key", key->owner);
   }
+  const auto actor = std::ranges::find(property.actors, step.actor, &Actor::name);
+  if (step.kind == "execute" && actor != property.actors.end() && actor->role == Role::database) {
+    return step.effect;
+  }
   if (step.kind == "granted" && step.amount) return fmt::format("token {}", *step.amount);
   if (step.fault.empty() && drawn_otherwise.contains(step.kind)) return "";
   if (step.kind == "expire" && step.effect.empty()) return "";

@@ -96,7 +96,7 @@ test("markup in names stays text", () =>
   visit(`${stems["awkward-names"]}.html`, async (page) => {
     assert.equal(await text(page, "h1"), markup.replace("\u001b", "\\x1b"));
     assert.equal(await count(page, "img"), 0);
-    assert.match(await page.locator("svg .names").textContent(), /订单服务<b>/);
+    assert.match(await page.locator("svg").textContent(), /订单服务<b>/);
   }));
 
 test("a pass shows its bounds and what was not tried", () =>

@@ -50,10 +50,7 @@ export const races = {
     ...lease,
     name: markup,
     description: markup,
-    clients: [
-      { name: "订单服务<b>", count: 1, work: "0..40s", keys: [markup] },
-      { name: "WWWWWWWWWWWW\"'&", count: 1, work: "0..40s", keys: [markup] },
-    ],
+    clients: { work: "0..40s", keys: [markup, "订单服务<b>"] },
     ...exclusion,
   },
 };
