@@ -5,10 +5,13 @@ local Lock = recipe {
   drift = { derive = "ttl / 100 + 2", help = "Taken off the lease, for clocks that run unevenly" },
 }
 
+-- Sends a command to the masters, and returns whether most of them said yes.
+function Lock:poll(...) return redis.majority.call(...) end
+
 function Lock:acquire()
   self.token = unique()
   local lease = now() + self.ttl - self.drift
-  local won = redis.majority.call("SET", self.key, self.token, "NX", "PX", self.ttl)
+  local won = self:poll("SET", self.key, self.token, "NX", "PX", self.ttl)
   if won and now() < lease then return { lease = lease } end
 end
 
