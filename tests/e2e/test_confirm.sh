@@ -39,7 +39,7 @@ confirms set-nx-px mutual-exclusion faults.node-crash.downtime=0..1s deployment.
 confirms set-nx-px mutual-exclusion "${sentinel[@]}" faults.node-stall.up_to=20s
 confirms set-nx-px-wait mutual-exclusion "${sentinel[@]}" faults.node-crash.downtime=0..1s
 confirms set-nx-px-wait mutual-exclusion "${sentinel[@]}" faults.node-crash.max=1 \
-  faults.clock-jump.on=replicas faults.clock-jump.forward=40s
+  deployment.replicas=2 faults.clock-jump.on=replicas faults.clock-jump.forward=40s
 
 # The replica has the lock by real replication, so without its clock jump it keeps it.
 doctored 1 'map(if .kind == "clock-jump" then .amount = 0 else . end)'
