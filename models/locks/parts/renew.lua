@@ -1,0 +1,3 @@
+-- A server script: gives the key a new TTL, if it still holds the caller's token.
+if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end
+return redis.call("PEXPIRE", KEYS[1], ARGV[2])
