@@ -74,8 +74,9 @@ std::vector<Overview> comparison_overviews(const Document& document) {
 Overview index_overview(const Document& document) {
   std::vector<std::size_t> order(document.results.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(
-      order, [&](std::size_t index) { return needs_attention(document.results[index]); });
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t index) {
+    return needs_attention(document.results[index]);
+  });
   Overview table{.headings = {"scenario", "property", "verdict", "what happens"}};
   for (const std::size_t index : order) {
     const Result& result = document.results[index];

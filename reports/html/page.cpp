@@ -48,7 +48,8 @@ std::string badge(Verdict verdict) {
 std::string assumptions(const Result& result) {
   std::string html;
   for (auto& [topic, settings] : group_assumptions(result)) {
-    std::ranges::stable_partition(settings, [](const auto& one) { return !one.ends_with('*'); });
+    std::stable_partition(settings.begin(), settings.end(),
+                          [](const auto& one) { return !one.ends_with('*'); });
     // A topic is never parted from its first setting.
     std::string lead = text_element("i", topic) + " ";
     std::string group;
