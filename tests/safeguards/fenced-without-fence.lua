@@ -1,0 +1,1 @@
+return include("without.lua").fence(recipe { extends = "fenced" })

@@ -1,0 +1,5 @@
+local Lock, Base = recipe { extends = "read-write" }
+
+Lock.READ = Base.READ:gsub("^[^\n]*", "") -- its first line
+
+return Lock

@@ -1,0 +1,1 @@
+return include("without.lua").elapsed_check(recipe { extends = "redlock-extend" })

@@ -1,0 +1,1 @@
+return include("without.lua").renewal(recipe { extends = "redlock-extend" })

@@ -1,0 +1,1 @@
+return include("without.lua").quorum(recipe { extends = "redlock" })

@@ -1,0 +1,1 @@
+return recipe { extends = "set-nx-px-wait", acks = 0 }

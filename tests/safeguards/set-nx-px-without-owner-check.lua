@@ -1,0 +1,1 @@
+return include("without.lua").owner_check(recipe { extends = "set-nx-px" })

@@ -1,0 +1,1 @@
+return include("without.lua").ttl(recipe { extends = "set-nx-px" })

@@ -1,0 +1,1 @@
+return include("without.lua").renewal_owner_check(recipe { extends = "watchdog" })
