@@ -10,7 +10,7 @@ constexpr int most_false_alarms = 24;
 
 class Checker {
  public:
-  Checker(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+  Checker(const ModelFactory& factory, const ModelFactory& plain, SearchOptions options,
           const Limits& limits)
       : factory_(factory), plain_(plain), options_(options), limits_(limits), model_(factory()) {}
 
@@ -49,13 +49,15 @@ class Checker {
   }
 
   void hulls(bool widen) {
-    search(1, [&] { return search_hulls(*model_, factory_, precision_, widen, limits_); });
+    SearchOptions options = options_;
+    options.widening = widen;
+    search(1, [&] { return search_hulls(*model_, factory_, precision_, options, limits_); });
   }
 
   void exactly(int pieces) {
     false_alarms_ = 0;
     search(pieces, [&] {
-      return search_exactly(*model_, precision_, options_.exact, limits_,
+      return search_exactly(*model_, precision_, options_, limits_,
                             [this](const Path& path) { return settles(path); });
     });
     if (result_.stop == Stop::hit && !result_.violation) result_.stop = Stop::none;
@@ -73,7 +75,7 @@ class Checker {
 
   const ModelFactory& factory_;
   const ModelFactory& plain_;
-  CheckOptions options_;
+  SearchOptions options_;
   const Limits& limits_;
   std::unique_ptr<Model> model_;
   std::unique_ptr<Model> plain_model_;
@@ -84,7 +86,7 @@ class Checker {
 
 }  // namespace
 
-CheckResult check(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+CheckResult check(const ModelFactory& factory, const ModelFactory& plain, SearchOptions options,
                   const Limits& limits) {
   return Checker(factory, plain, options, limits).run();
 }

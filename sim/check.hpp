@@ -5,13 +5,6 @@
 
 namespace locksim::sim {
 
-/// The engine's own reductions. Each can be turned off without changing any verdict.
-struct CheckOptions {
-  bool hull_first = true;  ///< A proof over hulls is a proof, and is much cheaper.
-  bool widening = true;    ///< Loosening a hull only adds timings.
-  ExactOptions exact;
-};
-
 struct CheckResult : SearchResult {
   /// The violation, as replayed. Present exactly when `stop` is `hit`.
   std::optional<Replay> violation;
@@ -21,7 +14,7 @@ struct CheckResult : SearchResult {
 
 /// Covers every run of the models that `factory` makes. A violation counts only once `plain`, the
 /// same system without reductions, has replayed it. Throws the model's mistakes.
-CheckResult check(const ModelFactory& factory, const ModelFactory& plain, CheckOptions options,
+CheckResult check(const ModelFactory& factory, const ModelFactory& plain, SearchOptions options,
                   const Limits& limits);
 
 }  // namespace locksim::sim

@@ -39,7 +39,7 @@ struct Node {
 
 class ExactSearch {
  public:
-  ExactSearch(Model& model, Precision& precision, ExactOptions options, const Limits& limits,
+  ExactSearch(Model& model, Precision& precision, SearchOptions options, const Limits& limits,
               const std::function<bool(const Path&)>& accept)
       : model_(model),
         expander_(model, precision),
@@ -119,8 +119,16 @@ class ExactSearch {
   }
 
   void store(const Origin& move, std::uint32_t depth) {
-    State& state = state_of(expander_.snapshot().bytes);
     ZoneView zone = expander_.zone();
+    const auto covers = [&](std::string_view bytes) {
+      const State* stronger = table_.find(StateKey::of(bytes));
+      const Node* node = stronger == nullptr ? nullptr : stronger->nodes;
+      while (node != nullptr && !contains(node->zone(), zone)) node = node->next;
+      return node != nullptr;
+    };
+    if (options_.spare_faults && any_with_fault_unused(expander_.snapshot(), scratch_, covers))
+      return;
+    State& state = state_of(expander_.snapshot().bytes);
     for (const Node* node = state.nodes; node != nullptr; node = node->next) {
       if (covering(node->zone(), zone).left_contains_right) return;
     }
@@ -165,40 +173,46 @@ class ExactSearch {
   Path walk_back(const Origin& last) {
     Path path;
     std::vector<Bound> wanted;
-    const Origin* step = &last;
-    step_back(last, nullptr, wanted, path);
-    while (step->parent != nullptr) {
+    step_back(last, nullptr, false, wanted, path);
+    for (const Node* node = last.parent; node != nullptr;) {
       const std::vector<Bound> cells = wanted;
-      const ZoneView target{cells.data(), step->parent->size};
-      std::vector<const Origin*> candidates{step->parent->origin};
-      for (;;) {
-        if (candidates.empty()) return {};
-        step = candidates.back();
-        candidates.pop_back();
-        if (step->older != nullptr) {
-          candidates.insert(candidates.end(), {step->newer, step->older});
-        } else if (step_back(*step, &target, wanted, path)) {
-          break;
-        }
-      }
+      const ZoneView target{cells.data(), node->size};
+      const Origin* origin = find_parent(*node, target, false, wanted, path);
+      if (origin == nullptr) origin = find_parent(*node, target, true, wanted, path);
+      if (origin == nullptr) return {};
+      node = origin->parent;
     }
     std::ranges::reverse(path);
     return path;
   }
 
-  bool step_back(const Origin& origin, const ZoneView* target, std::vector<Bound>& wanted,
-                 Path& path) {
+  const Origin* find_parent(const Node& node, ZoneView target, bool loosely,
+                            std::vector<Bound>& wanted, Path& path) {
+    for (std::vector<const Origin*> candidates{node.origin}; !candidates.empty();) {
+      const Origin* origin = candidates.back();
+      candidates.pop_back();
+      if (origin->older != nullptr) {
+        candidates.insert(candidates.end(), {origin->newer, origin->older});
+      } else if (step_back(*origin, &target, loosely, wanted, path)) {
+        return origin;
+      }
+    }
+    return nullptr;
+  }
+
+  bool step_back(const Origin& origin, const ZoneView* target, bool loosely,
+                 std::vector<Bound>& wanted, Path& path) {
     PathStep step{origin.move.event};
     open(origin.parent);
     expander_.repeat(origin.move, step.transcript);
-    if (!expander_.narrow_origin(target, wanted)) return false;
+    if (!expander_.narrow_origin(target, loosely, wanted)) return false;
     path.push_back(std::move(step));
     return true;
   }
 
   Model& model_;
   Expander expander_;
-  ExactOptions options_;
+  SearchOptions options_;
   const Limits& limits_;
   const std::function<bool(const Path&)>& accept_;
 
@@ -206,6 +220,7 @@ class ExactSearch {
   StateTable<State> table_;
   std::map<Rank, std::vector<Node*>> queue_;
   std::vector<Bound> cells_;
+  std::string scratch_;
   std::uint64_t waiting_ = 0;
   std::uint64_t expansions_ = 0;
   SearchResult result_;
@@ -213,7 +228,7 @@ class ExactSearch {
 
 }  // namespace
 
-SearchResult search_exactly(Model& model, Precision& precision, ExactOptions options,
+SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
                             const Limits& limits, const std::function<bool(const Path&)>& accept) {
   return ExactSearch(model, precision, options, limits, accept).run();
 }

@@ -101,12 +101,23 @@ void Expander::store_successor() {
   for (std::size_t i = 0; i < snapshot_.instants.size(); ++i) {
     if (snapshot_.pending[i] == 0) zone_.blur(snapshot_.instants[i], now_, horizon);
   }
-  kept_ = snapshot_.instants;
+  kept_.assign(snapshot_.instants.begin(), snapshot_.instants.end());
   if (snapshot_.open_ended) kept_.push_back(zone_.add(now_, {0, forever}));
   successor_ = zone_.project(kept_, cells_);
 }
 
-bool Expander::narrow_origin(const ZoneView* target, std::vector<Bound>& origin) {
+bool Expander::narrow_origin(const ZoneView* target, bool loosely, std::vector<Bound>& origin) {
+  std::vector<Bound> cells;
+  ZoneView loose;
+  if (loosely && target != nullptr) {
+    std::vector<Instant> places;
+    for (Instant place = 0; place < kept_.size(); ++place) {
+      if (place < snapshot_.pending.size() && snapshot_.pending[place] == 0) continue;
+      kept_[places.size()] = kept_[place];
+      places.push_back(place);
+    }
+    target = &(loose = Zone(*target).project(places, cells));
+  }
   // The instants of the origin are all still in the zone, so no backward operator is needed.
   if (target != nullptr && !zone_.intersect(kept_, *target)) return false;
   std::vector<Instant> before(origin_.size());

@@ -54,7 +54,9 @@ class Expander final : Step, Timings {
 
   /// The timings before the last move from which it can reach `target`, a part of its successor.
   /// With no target, all from which it can be made. Returns false if there are none.
-  bool narrow_origin(const ZoneView* target, std::vector<Bound>& origin);
+  /// With `loosely`, what the target says of remembered instants is ignored: blurring may have
+  /// added it.
+  bool narrow_origin(const ZoneView* target, bool loosely, std::vector<Bound>& origin);
 
  private:
   struct Fork {

@@ -47,6 +47,7 @@ struct alignas(64) Worker {
   std::optional<Expander> expander;
   Arena arena;
   std::vector<Bound> cells;
+  std::string scratch;
   std::vector<std::pair<std::uint32_t, Hull*>> found;
   std::uint64_t new_states = 0;
   std::size_t bytes_reported = 0;
@@ -54,11 +55,11 @@ struct alignas(64) Worker {
 
 class HullSearch {
  public:
-  HullSearch(Model& model, const ModelFactory& factory, Precision& precision, bool widen,
+  HullSearch(Model& model, const ModelFactory& factory, Precision& precision, SearchOptions options,
              const Limits& limits)
       : factory_(factory),
         precision_(precision),
-        widen_(widen),
+        options_(options),
         limits_(limits),
         workers_(limits.threads),
         crew_(limits.threads) {
@@ -151,6 +152,13 @@ class HullSearch {
   }
 
   void store(const Snapshot& snapshot, ZoneView zone, Worker& worker) {
+    const auto covers = [&](std::string_view bytes) {
+      const StateKey stronger = StateKey::of(bytes);
+      const std::scoped_lock lock(shard_of(stronger).lock);
+      const Hull* hull = shard_of(stronger).table.find(stronger);
+      return hull != nullptr && contains(hull->zone(), zone);
+    };
+    if (options_.spare_faults && any_with_fault_unused(snapshot, worker.scratch, covers)) return;
     const StateKey key = StateKey::of(snapshot.bytes);
     Shard& shard = shard_of(key);
     const std::scoped_lock lock(shard.lock);
@@ -163,7 +171,7 @@ class HullSearch {
       ++worker.new_states;
     } else {
       if (contains(hull->zone(), zone)) return;
-      if (widen_ && hull->expansions == expansions_before_widening) widen(*hull, zone);
+      if (options_.widening && hull->expansions == expansions_before_widening) widen(*hull, zone);
       grow_to_hull(hull->cells, zone);
       if (std::exchange(hull->waiting, true)) return;
     }
@@ -181,7 +189,7 @@ class HullSearch {
 
   const ModelFactory& factory_;
   Precision& precision_;
-  bool widen_;
+  SearchOptions options_;
   const Limits& limits_;
 
   std::array<Shard, 64> shards_;
@@ -200,8 +208,8 @@ class HullSearch {
 }  // namespace
 
 SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& precision,
-                          bool widen, const Limits& limits) {
-  return HullSearch(model, factory, precision, widen, limits).run();
+                          SearchOptions options, const Limits& limits) {
+  return HullSearch(model, factory, precision, options, limits).run();
 }
 
 }  // namespace locksim::sim

@@ -35,14 +35,17 @@ class Timings {
   virtual bool interchangeable(std::span<const std::pair<Instant, Instant>> pairs) = 0;
 };
 
-/// A state without its timings, in canonical form.
+/// A state without its timings, in canonical form. Valid until the model next saves.
 struct Snapshot {
-  std::string_view bytes;             ///< Valid until the model is next called.
-  std::vector<Instant> instants;      ///< Those still in use. After `load` they are 0, 1, ...
-  std::vector<std::uint8_t> pending;  ///< For each: whether an event is due then.
-  std::vector<Variable> quantities;   ///< Likewise renumbered.
-  bool open_ended = false;            ///< Some event may be due at `any_time`.
-  std::uint32_t cost = 0;  ///< Cheaper states are explored first. Never falls along a run.
+  std::string_view bytes;
+  std::span<const Instant> instants;       ///< Those still in use. After `load` they are 0, 1, ...
+  std::span<const std::uint32_t> pending;  ///< For each: whether an event is due then.
+  std::span<const Variable> quantities;    ///< Likewise renumbered.
+  /// The first this many bytes count faults used. With one of them zero, and the rest the same, a
+  /// state has every run that this one has.
+  std::uint32_t fault_counts = 0;
+  bool open_ended = false;  ///< Some event may be due at `any_time`.
+  std::uint32_t cost = 0;   ///< Cheaper states are explored first. Never falls along a run.
 };
 
 /// Thrown by a model that has met something that one of its shortcuts cannot handle, and has turned

@@ -26,11 +26,34 @@ struct SearchResult {
 /// meet before they are expanded.
 using Rank = std::pair<std::uint32_t, std::uint32_t>;
 
+/// The engine's own reductions. Each can be turned off without changing any verdict.
+struct SearchOptions {
+  bool hull_first = true;  ///< A proof over hulls is a proof, and is much cheaper.
+  bool widening = true;    ///< Loosening a hull only adds timings.
+  /// Drop a zone that another of its state contains: it has no successor that the other lacks.
+  bool inclusion = true;
+  bool merging = true;  ///< Replace two zones by their union when that is a zone: nothing is added.
+  /// Drop a zone that was also reached with fewer faults: see Snapshot::fault_counts.
+  bool spare_faults = true;
+};
+
+/// Whether `covers` is true of the key of any state that is the snapshot's but for an unused fault.
+template <class Test>
+bool any_with_fault_unused(const Snapshot& snapshot, std::string& scratch, const Test& covers) {
+  for (std::uint32_t fault = 0; fault < snapshot.fault_counts; ++fault) {
+    if (snapshot.bytes[fault] == 0) continue;
+    scratch = snapshot.bytes;
+    scratch[fault] = 0;
+    if (covers(scratch)) return true;
+  }
+  return false;
+}
+
 /// Keeps one zone for each state: the hull of all that reach it. That only adds timings, so finding
 /// nothing is a proof; a hit (a violation, a mistake or a cap) may be false.
 /// `model` serves the calling thread, and `factory` any others.
 SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& precision,
-                          bool widen, const Limits& limits);
+                          SearchOptions options, const Limits& limits);
 
 struct PathStep {
   EventId event = 0;
@@ -39,16 +62,10 @@ struct PathStep {
 /// From the start, whose event means nothing, to a violation.
 using Path = std::vector<PathStep>;
 
-struct ExactOptions {
-  bool inclusion =
-      true;  ///< Drop a zone that another contains: it has no successor that the other lacks.
-  bool merging = true;  ///< Replace two zones by their union when that is a zone: nothing is added.
-};
-
 /// Keeps exactly the timings that reach each state. Offers each violation's path (empty if it could
 /// not be traced back) to `accept`, and stops at the first that it takes. Throws the model's
 /// mistakes.
-SearchResult search_exactly(Model& model, Precision& precision, ExactOptions options,
+SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
                             const Limits& limits, const std::function<bool(const Path&)>& accept);
 
 }  // namespace locksim::sim

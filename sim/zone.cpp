@@ -46,12 +46,28 @@ LOCKSIM_WIDE void relax(const Bound* from, Bound* to, std::uint32_t size, std::u
   }
 }
 
+/// Returns the lowest bound.
+LOCKSIM_WIDE Bound drop_huge_bounds(Bound* cells, std::size_t count) {
+  Bound lowest = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    lowest = std::min(lowest, cells[i]);
+    cells[i] = cells[i] > largest_bound ? unbounded : cells[i];
+  }
+  return lowest;
+}
+
 }  // namespace
 
 LOCKSIM_WIDE bool contains(ZoneView outer, ZoneView inner) {
   Bound outside = 0;
-  for (std::size_t i = 0, area = outer.area(); i < area; ++i) {
-    outside |= outer.cells[i] - inner.cells[i];
+  if (outer.size == inner.size) {
+    for (std::size_t i = 0, area = outer.area(); i < area; ++i) {
+      outside |= outer.cells[i] - inner.cells[i];
+    }
+    return outside >= 0;
+  }
+  for (Instant i = 0; i < inner.size && outside >= 0; ++i) {
+    for (Instant j = 0; j < inner.size; ++j) outside |= outer.at(i, j) - inner.at(i, j);
   }
   return outside >= 0;
 }
@@ -226,15 +242,11 @@ ZoneView Zone::project(std::span<const Instant> instants, std::vector<Bound>& ce
   const auto size = static_cast<std::uint32_t>(instants.size());
   if (cells.size() < std::size_t{size} * size) cells.resize(std::size_t{size} * size);
   Bound* out = cells.data();
-  Bound lowest = 0;
   for (const Instant i : instants) {
     const Bound* from = row(i);
-    for (const Instant j : instants) {
-      lowest = std::min(lowest, from[j]);
-      *out++ = from[j] > largest_bound ? unbounded : from[j];
-    }
+    for (const Instant j : instants) *out++ = from[j];
   }
-  to_bound(lowest);
+  to_bound(drop_huge_bounds(cells.data(), std::size_t{size} * size));
   return {cells.data(), size};
 }
 

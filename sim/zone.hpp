@@ -26,6 +26,7 @@ struct Inclusion {
   bool right_contains_left = false;
 };
 
+/// `outer` may have further instants at its end, which are ignored.
 bool contains(ZoneView outer, ZoneView inner);
 Inclusion compare(ZoneView left, ZoneView right);
 /// Makes `cells` the smallest zone that contains both it and `other`.

@@ -52,7 +52,9 @@ int terminal_width(std::FILE* stream) {
 bool wants_colour() { return is_terminal(stdout) && environment("NO_COLOR").empty(); }
 
 const std::atomic<bool>& catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = true; });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    std::signal(signal, [](int) { interrupted = true; });
+  }
   return interrupted;
 }
 

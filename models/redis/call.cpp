@@ -118,8 +118,11 @@ Sum Call::wall_deadline(const Key& key) {
 }
 
 void Call::claim(const Key& key, Element& element) {
-  const bool is_grant = has_token(element.name) || has_token(element.value) ||
-                        std::ranges::find(options.lock_keys, key.name) != options.lock_keys.end();
+  const bool is_lock = std::ranges::count(options.lock_keys, key.name) > 0;
+  const bool is_signed = has_token(element.name) || has_token(element.value);
+  // Sets beside the lock's key are usually queues of waiters, whom anybody may remove.
+  const bool is_set = key.type == Type::set || key.type == Type::zset;
+  const bool is_grant = is_set ? is_lock && is_signed : is_lock || is_signed;
   if (!is_grant) return;
   if (std::string claim = host.claim(); !claim.empty()) element.claim = std::move(claim);
 }

@@ -101,6 +101,16 @@ class Master final : public Redis {
 
   void pin_deadlines(Value& data, Host& host) override { data = pinned(data, host).finish(); }
 
+  void refuse(Value& data, const Value& request, Host& host) override {
+    Call call = begin(data, host);
+    if (Session* transaction = call.session_if(&Session::in_multi)) {
+      transaction->multi_refused = true;
+      transaction->queued.clear();
+      if (upper_case(request.items.at(0).text) == "EXEC") admit(call, {"DISCARD"});
+    }
+    data = call.finish();
+  }
+
   bool evict(Value& data, const std::string& timer, Host& host) override {
     Call call = begin(data, host);
     const bool dropped = drop_key_of(call, timer);

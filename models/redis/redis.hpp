@@ -26,6 +26,8 @@ class Redis : public Service {
   /// Called just before the wall clock jumps and the timers move: stored deadlines stay as they
   /// are.
   virtual void pin_deadlines(Value& data, Host& host) = 0;
+  /// The server refuses this request without running it, which spoils an open transaction.
+  virtual void refuse(Value& data, const Value& request, Host& host) = 0;
   /// Drops the key that this timer would expire. False if the timer is not a key's.
   virtual bool evict(Value& data, const std::string& timer, Host& host) = 0;
 };

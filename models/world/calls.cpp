@@ -44,6 +44,7 @@ Instant deadline_of(World& world, int client, const Plan& plan) {
 int master_for(World& world, int client, const Plan& plan) {
   if (!world.setup.replicated) return 0;
   std::uint8_t& master = world.client(client).master;
+  world.client(client).connection_lost &= plan.same_server;
   if (master == world.state.globals.master || plan.same_server) return master;
   const bool demoted = world.state.servers[master].upstream != nobody;
   if (demoted || world.step->choose(stale_master_topic, 2) == 0)
@@ -203,7 +204,9 @@ void fail_connections(World& world, int client, Lane lane, std::uint32_t servers
   for (int server = 0; server < world.server_count(); ++server) {
     if ((servers >> server & 1U) == 0) continue;
     close_connection(world, client, lane, server, true);
-    if (server == owner.master) owner.master = world.state.globals.master;
+    if (server != owner.master) continue;
+    owner.master = world.state.globals.master;
+    owner.connection_lost = false;
   }
   // Until each has been dealt with, the failed requests still count as outstanding.
   for (const Exchange& exchange : failed) {

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "models/world/clocks.hpp"
+#include "models/world/servers.hpp"
 #include "models/world/service_call.hpp"
 
 namespace locksim::world {
@@ -92,13 +95,18 @@ void jump_server_clock(World& world, const Fault& fault, int server, int way) {
   Server& machine = world.server(server);
   Clock clock = machine.clock;
   const Sum size = step_clock(world, fault, way, clock);
-  if (!machine.data.shape->timers.empty()) {
-    const ServiceCall call{Function::move_timers, server, world.number(size)};
-    machine.data = call_service(world, call).data;
-  }
+  const Served moved = call_service(world, {Function::move_timers, server, world.number(size)});
+  machine.data = moved.data;
   machine.clock = clock;
-  if (world.recorder)
+  if (world.recorder) {
     describe_step(world, world.recorder->holdings(kind_of(fault), server), fault, size);
+  }
+  for (const Ref overdue : moved.overdue) {
+    const auto& timers = machine.data.shape->timers;
+    const auto timer =
+        std::ranges::find(timers, overdue, [&](auto slot) { return machine.data.refs[slot]; });
+    if (timer != timers.end()) fire_timer(world, server, timer - timers.begin());
+  }
 }
 
 Ways ways_to_drift_client_clock(const World& world, const Fault& /*fault*/, int client) {

@@ -15,6 +15,12 @@ constexpr std::size_t most_instants = 600;
 
 }  // namespace
 
+void Codec::Names::make_room(std::uint32_t id) {
+  new_names.resize(id + 64);
+  old_names.resize(id + 64);
+  pending.resize(id + 64);
+}
+
 class Codec::Writer {
  public:
   Writer(Codec& codec, const Symmetry& order, sim::Snapshot& snapshot)
@@ -22,33 +28,30 @@ class Codec::Writer {
         order_(order),
         snapshot_(snapshot),
         next_(codec.buffer_.data()),
-        end_(next_ + codec.buffer_.size()),
-        named_{&codec.tokens_, &snapshot.instants, &snapshot.quantities} {
-    for (auto* named : named_) named->clear();
-    snapshot.pending.clear();
+        end_(next_ + codec.buffer_.size()) {
+    for (Names& names : codec.names_) {
+      for (; names.count > 0; names.pending[names.count] = 0)
+        names.new_names[names.old_names[--names.count]] = 0;
+    }
     snapshot.open_ended = false;
   }
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  ~Writer() {
-    for (std::size_t kind = 0; kind < named_.size(); ++kind) {
-      for (const std::uint32_t id : *named_[kind]) codec_.numbers_[kind][id] = 0;
-    }
-  }
 
-  [[nodiscard]] std::string_view bytes() const { return {codec_.buffer_.data(), next_}; }
+  [[nodiscard]] std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(codec_.buffer_.data()),
+            reinterpret_cast<const char*>(next_)};
+  }
 
   template <class Number>
   void number(Number value) {
     if (end_ - next_ < 16) [[unlikely]]
       grow();
     if constexpr (sizeof value == 1) {
-      *next_++ = static_cast<char>(value);
+      *next_++ = static_cast<char8_t>(value);
     } else {
       auto rest =
           static_cast<std::make_unsigned_t<Number>>(value + (std::is_signed_v<Number> ? 1 : 0));
-      for (; rest >= 0x80; rest >>= 7U) *next_++ = static_cast<char>(rest | 0x80U);
-      *next_++ = static_cast<char>(rest);
+      for (; rest >= 0x80; rest >>= 7U) *next_++ = static_cast<char8_t>(rest | 0x80U);
+      *next_++ = static_cast<char8_t>(rest);
     }
   }
   void flags(auto... values) { number(static_cast<std::uint8_t>(pack(values...))); }
@@ -58,10 +61,14 @@ class Codec::Writer {
   void due(Instant value) { instant(value, true); }
 
   void term(const Term& term) {
+    if (term.is_nil()) return number(std::uint8_t{0});
+    filled_term(term);
+  }
+  void filled_term(const Term& term) {
     number(term.shape->id);
     for (const Ref ref : term.atoms()) number(name(ref.kind, ref.id));
     for (const std::uint32_t slot : term.shape->timers) {
-      snapshot_.pending[name(Ref::instant, term.refs[slot].id)] = 1;
+      mark_pending(name(Ref::instant, term.refs[slot].id));
     }
   }
 
@@ -72,7 +79,7 @@ class Codec::Writer {
   }
 
  private:
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::ptrdiff_t used = next_ - codec_.buffer_.data();
     codec_.buffer_.resize(2 * codec_.buffer_.size() + 256);
     next_ = codec_.buffer_.data() + used;
@@ -80,16 +87,16 @@ class Codec::Writer {
   }
 
   std::uint32_t name(Ref::Kind kind, std::uint32_t id) {
-    std::vector<std::uint32_t>& numbers = codec_.numbers_[kind];
-    if (id >= numbers.size()) [[unlikely]]
-      numbers.resize(id + 64);
-    if (numbers[id] == 0) {
-      named_[kind]->push_back(id);
-      numbers[id] = static_cast<std::uint32_t>(named_[kind]->size());
-      if (kind == Ref::instant) snapshot_.pending.push_back(0);
+    Names& names = codec_.names_[kind];
+    if (id >= names.new_names.size()) [[unlikely]]
+      names.make_room(id);
+    if (names.new_names[id] == 0) {
+      names.old_names[names.count] = id;
+      names.new_names[id] = ++names.count;
     }
-    return numbers[id] - 1;
+    return names.new_names[id] - 1;
   }
+  void mark_pending(std::uint32_t renamed) { codec_.names_[Ref::instant].pending[renamed] = 1; }
 
   void instant(Instant value, bool pending) {
     if (value == no_instant) return number(written_none);
@@ -98,16 +105,15 @@ class Codec::Writer {
       return number(written_any_time);
     }
     const std::uint32_t renamed = name(Ref::instant, value);
-    if (pending) snapshot_.pending[renamed] = 1;
+    if (pending) mark_pending(renamed);
     number(renamed + first_written_instant);
   }
 
   Codec& codec_;
   const Symmetry& order_;
   sim::Snapshot& snapshot_;
-  char* next_;
-  char* end_;
-  std::array<std::vector<std::uint32_t>*, 3> named_;
+  char8_t* next_;
+  char8_t* end_;
 };
 
 class Codec::Reader {
@@ -201,8 +207,8 @@ void Codec::save(const Symmetry& order, sim::Snapshot& snapshot) {
     if (first_of_process) visit(writer, setup, state.processes[client.process]);
     visit(writer, setup, client);
     if (setup.troubled_servers) {
-      writer.servers(client.cut_known);
-      writer.servers(client.cut);
+      writer.servers(client.cuts.decided);
+      writer.servers(client.cuts.cut);
     }
 
     Few<std::uint32_t, 16> exchanges;
@@ -219,10 +225,16 @@ void Codec::save(const Symmetry& order, sim::Snapshot& snapshot) {
   }
   for (const int index : order.servers) visit(writer, setup, state.servers[index]);
 
-  if (snapshot.instants.size() > most_instants) {
+  const Names& instants = names_[Ref::instant];
+  const Names& quantities = names_[Ref::quantity];
+  snapshot.instants = {instants.old_names.data(), instants.count};
+  snapshot.pending = {instants.pending.data(), instants.count};
+  snapshot.quantities = {quantities.old_names.data(), quantities.count};
+  if (instants.count > most_instants) {
     throw sim::CapReached("the programs remember more and more times");
   }
   snapshot.bytes = writer.bytes();
+  snapshot.fault_counts = static_cast<std::uint32_t>(world_.scenario.faults.size());
   snapshot.open_ended |= (state.globals.open_faults & setup.at_any_moment) != 0;
   for (std::size_t fault = 0; fault < world_.scenario.faults.size(); ++fault) {
     snapshot.cost += state.globals.strikes[fault];
@@ -251,8 +263,8 @@ void Codec::load(std::string_view bytes) {
     process.clients.push_back(index);
     visit(reader, setup, client);
     if (setup.troubled_servers) {
-      reader.number(client.cut_known);
-      reader.number(client.cut);
+      reader.number(client.cuts.decided);
+      reader.number(client.cuts.cut);
     }
     reader.count(client.exchanges);
     for (Exchange& exchange : client.exchanges) {

@@ -18,11 +18,19 @@ class Codec {
  private:
   class Writer;
   class Reader;
+  /// The renaming of one kind of atom.
+  struct Names {
+    std::vector<std::uint32_t> new_names;  ///< Plus one; zero for an atom not met yet.
+    std::vector<std::uint32_t> old_names;
+    std::vector<std::uint32_t> pending;
+    std::uint32_t count = 0;
+    void make_room(std::uint32_t id);
+  };
 
   World& world_;
-  std::vector<char> buffer_;
-  std::array<std::vector<std::uint32_t>, 3> numbers_;  ///< For each kind of atom: 1 + its new name.
-  std::vector<std::uint32_t> tokens_;
+  std::vector<char8_t>
+      buffer_;  ///< Unlike char, this lets the compiler keep pointers in registers.
+  std::array<Names, 3> names_;
   std::vector<int> process_numbers_;
   std::vector<const Shape*> shapes_;
   std::vector<std::uint8_t> uses_;

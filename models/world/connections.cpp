@@ -148,8 +148,12 @@ void break_exchange(World& world, int client, std::size_t index, bool silently) 
 
 void drop_connections(World& world, int server) {
   world.server(server).links.clear();
+  const bool waits = world.setup.replicated && world.setup.seen(Habit::waits_for_replicas);
   for (int client = 0; client < world.client_count(); ++client) {
-    auto& exchanges = world.client(client).exchanges;
+    Client& owner = world.client(client);
+    owner.connection_lost |=
+        waits && owner.master == server && owner.started && !owner.tasks.empty();
+    auto& exchanges = owner.exchanges;
     for (std::size_t index = exchanges.size(); index-- > 0;) {
       Exchange& exchange = exchanges[index];
       if (exchange.server != server) continue;

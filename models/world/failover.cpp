@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/world/connections.hpp"
+#include "models/world/cuts.hpp"
 #include "models/world/replication.hpp"
 #include "models/world/service_call.hpp"
 
@@ -12,15 +13,17 @@ namespace {
 constexpr sim::Topic promotion_topic{"promoted replica"};
 constexpr Range demotion_delay{8000, 20'000};
 
-bool in_reach(const Server& server) {
-  return !server.down && server.stall_end == no_instant && !server.cut_from_sentinels;
+bool is_running(const Server& server) { return !server.down && server.stall_end == no_instant; }
+
+bool in_reach(World& world, int server) {
+  return is_running(world.state.servers[server]) && !is_cut_from_sentinels(world, server);
 }
 
-Ways candidates(const World& world) {
+Ways candidates(World& world) {
   Ways replicas;
   for (int index = 0; index < world.server_count(); ++index) {
-    const Server& server = world.state.servers[index];
-    if (server.upstream != nobody && in_reach(server)) replicas.push_back(index);
+    if (world.state.servers[index].upstream != nobody && in_reach(world, index))
+      replicas.push_back(index);
   }
   return replicas;
 }
@@ -72,7 +75,7 @@ void review_sentinels(World& world) {
   const Deployment& deployment = world.scenario.deployment;
   const bool cluster = deployment.kind == DeploymentKind::cluster;
   Globals& globals = world.state.globals;
-  const bool master_out = !in_reach(world.state.servers[globals.master]);
+  const bool master_out = !in_reach(world, globals.master);
   globals.failover_overdue &= master_out;
   keep_running(globals.failover,
                master_out && !(globals.failover_overdue && candidates(world).empty()), [&] {
@@ -84,17 +87,19 @@ void review_sentinels(World& world) {
     Server& server = world.server(index);
     const bool is_master = server.upstream == nobody;
     const bool out_of_line =
-        index != globals.master && server.upstream != globals.master && in_reach(server);
+        index != globals.master && server.upstream != globals.master && in_reach(world, index);
     keep_running(server.follow, out_of_line && !is_master, [&] { return world.step->whenever(); });
     // A cluster node learns of its replacement from the first peer that it hears from.
     keep_running(server.demotion, out_of_line && is_master, [&] {
       return world.after({cluster ? 0 : demotion_delay.min, demotion_delay.max});
     });
-    if (index == globals.master && !server.cut_from_sentinels) server.fenced = false;
-    keep_running(server.fence,
-                 cluster && server.serving() && server.cut_from_sentinels && !server.fenced, [&] {
-                   return world.after({deployment.down_after, deployment.down_after});
-                 });
+    if (index == globals.master && !server.cuts.is_cut(sentinels_of(index))) server.fenced = false;
+    keep_running(
+        server.fence,
+        cluster && server.serving() && server.cuts.is_cut(sentinels_of(index)) && !server.fenced,
+        [&] {
+          return world.after({deployment.down_after, deployment.down_after});
+        });
   }
 }
 
@@ -117,12 +122,20 @@ void fail_over(World& world) {
 
 // The Sentinels go by what they last heard, so a manual failover may pick any replica.
 Ways ways_to_fail_over(const World& world, const Fault& /*fault*/, int /*master*/) {
-  return candidates(world);
+  Ways replicas;
+  for (int index = 0; index < world.server_count(); ++index) {
+    const Server& server = world.state.servers[index];
+    const bool cut = server.cuts.is_cut(sentinels_of(index));
+    if (server.upstream != nobody && is_running(server) && !cut) replicas.push_back(index);
+  }
+  return replicas;
 }
 
 void fail_over_manually(World& world, const Fault& fault, int master, int replica) {
   if (world.recorder)
     world.recorder->server(RecordKind::manual_failover, master).fault = fault.name;
+  Server& chosen = world.server(replica);
+  if (chosen.heal != no_instant) chosen.cuts.decide(sentinels_of(replica), false);
   promote(world, replica);
 }
 

@@ -67,7 +67,7 @@ void visit(Visitor& visitor, const Setup& setup, Client& client) {
   visitor.term(client.memory);
   visitor.count(client.inbox);
   for (Term& message : client.inbox) visitor.term(message);
-  visitor.flags(client.started, client.queueing);
+  visitor.flags(client.started, client.queueing, client.connection_lost);
   visitor.number(client.inside);
   if (setup.phases_matter) {
     visitor.number(client.phase);
@@ -87,8 +87,9 @@ template <class Visitor>
 void visit_replica(Visitor& visitor, Server& server) {
   visitor.number(server.upstream);
   visitor.number(server.missed);
-  visitor.number(server.cut_from_servers);
-  visitor.flags(server.cut_from_sentinels, server.fenced);
+  visitor.number(server.cuts.decided);
+  visitor.number(server.cuts.cut);
+  visitor.flags(server.fenced);
   visitor.past(server.silent_since);
   visitor.due(server.follow);
   visitor.due(server.demotion);

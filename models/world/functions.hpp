@@ -9,6 +9,7 @@ enum class Function : std::uint8_t {
   advance,
   gather,
   serve,
+  refuse,
   fire_timer,
   disconnect,
   evict,

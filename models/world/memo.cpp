@@ -38,7 +38,11 @@ const Conclusion* Memo::recall(std::uint32_t function, std::initializer_list<Ter
 
 int Memo::follow() {
   const Question& question = *node_->question;
-  const Sum sum = resolve(question.sum, atoms_.data());
+  static const Sum zero;
+  const bool has_sum =
+      question.kind == Question::Kind::at_most_zero || question.kind >= Question::Kind::remainder;
+  std::optional<Sum> resolved;
+  const Sum& sum = has_sum ? resolved.emplace(resolve(question.sum, atoms_.data())) : zero;
   int answer = static_cast<int>(atoms_.size());
   if (question.makes_atom()) {
     atoms_.push_back(answerer_->make(question, sum));

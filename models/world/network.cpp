@@ -2,15 +2,17 @@
 
 #include "models/world/calls.hpp"
 #include "models/world/connections.hpp"
+#include "models/world/cuts.hpp"
+#include "models/world/program_call.hpp"
 #include "models/world/replication.hpp"
 #include "models/world/servers.hpp"
+#include "models/world/tasks.hpp"
 
 namespace locksim::world {
 namespace {
 
 using Stage = Exchange::Stage;
 
-constexpr sim::Topic cut_topic{"cut off"};
 constexpr sim::Topic caught_topic{"caught by partition"};
 constexpr sim::Topic partition_loss_topic{"lost in partition"};
 
@@ -31,6 +33,7 @@ class Arrival {
     if (is_behind(world_.state.clients[client_], index_)) return;
     if (world_.setup.can_hang && (struck_by_fault() || stopped_by_partition())) return;
     if (inbound_ && !server_.serving()) return lose(server_.down ? "server down" : "not a master");
+    if (inbound_ && needs_lost_connection()) return lose("connection gone");
     if (inbound_ && server_.stall_end != no_instant) return hold();
     if (exchange_.may_vanish && world_.step->choose(vanish_topic, 2) == 1)
       return lose("connection gone");
@@ -82,27 +85,17 @@ class Arrival {
     return true;
   }
 
-  // Which clients a partition cuts off is decided when it first matters.
-  bool is_cut_off() {
-    const auto bit = static_cast<std::uint16_t>(1U << exchange_.server);
-    if ((world_.state.clients[client_].cut_known & bit) == 0) {
-      const bool cut = world_.step->choose(cut_topic, 2) == 1;
-      for (const int member : world_.process_at(client_).clients) {
-        world_.client(member).cut_known |= bit;
-        if (!cut) continue;
-        world_.client(member).cut |= bit;
-        if (!world_.recorder) continue;
-        world_.recorder->server(RecordKind::cut, exchange_.server).peer =
-            world_.client_name(member);
-      }
-    }
-    return (world_.state.clients[client_].cut & bit) != 0;
+  // A call that must stay on its connection cannot outlive it.
+  bool needs_lost_connection() {
+    Client& owner = world_.client(client_);
+    return owner.connection_lost && exchange_.awaited &&
+           plan_of(world_, *find_task(owner, exchange_.lane)).same_server;
   }
 
   bool stopped_by_partition() {
     if (server_.heal == no_instant) return false;
     if (exchange_.past_cut && world_.step->choose(caught_topic, 2) == 0) return false;
-    if (!is_cut_off()) return false;
+    if (!is_cut_from_client(world_, exchange_.server, client_)) return false;
     if (exchange_.stage != Stage::close && world_.step->choose(partition_loss_topic, 2) == 1) {
       lose("partition", nullptr, true);
     } else {

@@ -9,9 +9,6 @@
 namespace locksim::world {
 namespace {
 
-constexpr sim::Topic sentinels_cut_topic{"cut from sentinels"};
-constexpr sim::Topic server_cut_topic{"cut from server"};
-
 void describe(World& world, Record& record, const Fault& fault, Instant end) {
   record.fault = fault.name;
   if (end != no_instant) record.amount = world.recorder->time_of(end) - record.at;
@@ -31,22 +28,6 @@ void come_back(World& world, int server) {
   release_held(world, server);
   review_replica_waits(world, server);
   review_sentinels(world);
-}
-
-void cut_from_other_servers(World& world, int server) {
-  Server& machine = world.server(server);
-  const auto cut = [&](const sim::Topic& topic, int other) {
-    if (world.step->choose(topic, 2) == 0) return false;
-    if (world.recorder) {
-      world.recorder->server(RecordKind::cut, server).peer =
-          other == nobody ? "sentinels" : world.server_name(other);
-    }
-    return true;
-  };
-  machine.cut_from_sentinels = cut(sentinels_cut_topic, nobody);
-  for (int other = 0; other <= world.scenario.deployment.replicas; ++other) {
-    if (other != server && cut(server_cut_topic, other)) machine.cut_from_servers |= 1U << other;
-  }
 }
 
 }  // namespace
@@ -133,19 +114,16 @@ void partition_server(World& world, const Fault& fault, int server, int /*way*/)
       exchange.past_cut |= exchange.server == server && exchange.stage == Exchange::Stage::reply;
     }
   }
-  if (world.setup.replicated && server != world.setup.database)
-    cut_from_other_servers(world, server);
+
   review_sentinels(world);
 }
 
 void heal_partition(World& world, int server) {
   Server& machine = world.server(server);
-  machine.cut_from_sentinels = false;
-  machine.cut_from_servers = 0;
+  machine.cuts = {};
   for (int index = 0; index < world.client_count(); ++index) {
     Client& client = world.client(index);
-    client.cut_known &= ~(1U << server);
-    client.cut &= ~(1U << server);
+    client.cuts.forget(server);
     for (Exchange& exchange : client.exchanges) exchange.past_cut &= exchange.server != server;
   }
   if (world.recorder) world.recorder->server(RecordKind::heal, server);

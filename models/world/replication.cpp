@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/world/calls.hpp"
+#include "models/world/cuts.hpp"
 #include "models/world/network.hpp"
 #include "models/world/persistence.hpp"
 #include "models/world/service_call.hpp"
@@ -20,12 +21,6 @@ constexpr Range lag_tolerance{-1000, 2000};
 
 bool is_online(const Server& replica, int master) {
   return replica.upstream == master && !replica.down && replica.missed == 0;
-}
-
-bool is_cut(const World& world, int replica) {
-  const int master = world.state.servers[replica].upstream;
-  return (world.state.servers[replica].cut_from_servers >> master & 1U) != 0 ||
-         (world.state.servers[master].cut_from_servers >> replica & 1U) != 0;
 }
 
 void append(World& world, int replica, Write write) {
@@ -72,9 +67,8 @@ void lose_rest(World& world, int replica) {
 bool is_good(World& world, int replica, int master) {
   const Server& machine = world.state.servers[replica];
   if (!is_online(machine, master)) return false;
-  if (machine.stall_end == no_instant && !is_cut(world, replica)) return true;
-  const bool own_fault =
-      machine.stall_end != no_instant || (machine.cut_from_servers >> master & 1U) != 0;
+  if (machine.stall_end == no_instant && !is_cut_from_server(world, replica, master)) return true;
+  const bool own_fault = machine.stall_end != no_instant || machine.cuts.is_cut(master);
   const Instant since = (own_fault ? machine : world.state.servers[master]).silent_since;
   const Sum excess = Sum::of_instant(world.now()) - Sum::of_instant(since) -
                      static_cast<double>(world.scenario.deployment.min_replicas_max_lag);
@@ -111,7 +105,8 @@ void apply_write(World& world, int replica, std::size_t index) {
   Write& head = machine.stream[index];
   head.due = no_instant;
   world.disturbed |= std::exchange(head.delayed, false);
-  if (index > 0 || machine.stall_end != no_instant || is_cut(world, replica)) return;
+  if (index > 0 || machine.stall_end != no_instant) return;
+  if (is_cut_from_server(world, replica, machine.upstream)) return;
   if (put_off(world, replica, head)) return;
   if (head.may_vanish && world.step->choose(vanish_topic, 2) == 1) {
     lose_rest(world, replica);

@@ -110,7 +110,12 @@ bool refuse(World& world, int client, std::size_t index) {
     Record& record = world.recorder->at_server(RecordKind::refuse, client, exchange);
     if (fault != nullptr) record.fault = fault->name;
   }
+  const ServiceCall call{Function::refuse, exchange.server, exchange.payload, 0,
+                         client,           exchange.lane};
+  const Served served = call_service(world, call);
+  store(world, call, served);
   send_reply(world, client, index, world.constant(Value::error(error)));
+  pass_on(world, call, served);
   return true;
 }
 

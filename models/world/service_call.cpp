@@ -24,6 +24,7 @@ struct Effects : Conclusion {
   bool wrote = false;
   std::optional<ReplicaWait> wait;
   std::optional<Pattern> broke;
+  std::vector<std::uint32_t> overdue;
   std::vector<Message> messages;
   std::vector<std::pair<Pattern, std::uint32_t>> disturbances;
 };
@@ -126,15 +127,16 @@ class ServerAnswerer final : public MachineAnswerer {
 };
 
 // A jump brings each timer forward by its size, though never into the past.
-Value with_timers_moved(const Value& data, const Sum& jump, Host& host) {
+Value with_timers_moved(const Value& data, const Sum& jump, Host& host, Effects& effects) {
   std::string text = encode(data);
   std::map<std::uint32_t, Atom> moved;
   rename_atoms(text, [&](Atom atom) {
     if (atom.kind != AtomKind::timer) return atom;
     if (!moved.contains(atom.number)) {
       const Sum due = host.due(mark(atom)) - jump;
-      moved[atom.number] =
-          as_atom(host.timer(host.at_most(due, host.now()) ? host.now() : due)).value();
+      const bool overdue = host.less(due, host.now());
+      moved[atom.number] = as_atom(host.timer(overdue ? host.now() : due)).value();
+      if (overdue) effects.overdue.push_back(moved[atom.number].number);
     }
     return moved[atom.number];
   });
@@ -157,6 +159,10 @@ const Conclusion& run_service(World& world, const ServiceCall& call) {
     case Function::disconnect:
       service.disconnect(data, host);
       break;
+    case Function::refuse:
+      if (&service == world.redis.get())
+        world.redis->refuse(data, world.memo.input(call_input), host);
+      break;
     case Function::evict:
       effects->wrote = world.redis->evict(data, timer(), host);
       break;
@@ -167,8 +173,9 @@ const Conclusion& run_service(World& world, const ServiceCall& call) {
       data = world.redis->restore(data, host);
       break;
     case Function::move_timers:
+      if (data.is_nil() || !world.state.servers[call.server].serving()) break;
       if (world.setup.seen(Habit::reads_wall_clock)) world.redis->pin_deadlines(data, host);
-      data = with_timers_moved(data, world.memo.input(call_input).number, host);
+      data = with_timers_moved(data, world.memo.input(call_input).number, host, *effects);
       break;
     default:
       service.serve(data, world.memo.input(call_input), host);
@@ -211,6 +218,7 @@ Served call_service(World& world, const ServiceCall& call) {
   if (effects.reply) served.reply = fill(*effects.reply);
   if (effects.new_connection) served.new_connection = atoms[*effects.new_connection];
   if (effects.broke) served.broke = fill(*effects.broke);
+  for (const std::uint32_t timer : effects.overdue) served.overdue.push_back(atoms[timer]);
   for (const Effects::Message& message : effects.messages) {
     served.deliveries.push_back({atoms[message.connection], fill(message.value), message.push});
   }

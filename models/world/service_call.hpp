@@ -36,6 +36,7 @@ struct Served {
   bool wrote = false;
   std::optional<ReplicaWait> wait;
   std::optional<Term> broke;  ///< The sentence, if it broke the property being watched.
+  std::vector<Ref> overdue;   ///< Timers that a jump has put in the past.
   std::vector<Delivery> deliveries;
   std::vector<Disturbance> disturbances;
 };

@@ -77,6 +77,22 @@ struct Exchange {
   int request_message = -1;  ///< For traces.
 };
 
+/// Whom a partition cuts off is decided one link at a time, when it first matters.
+struct Cuts {
+  std::uint16_t decided = 0;  ///< A bit for each server.
+  std::uint16_t cut = 0;
+  [[nodiscard]] bool is_decided(int peer) const { return (decided >> peer & 1U) != 0; }
+  [[nodiscard]] bool is_cut(int peer) const { return (cut >> peer & 1U) != 0; }
+  void decide(int peer, bool cut_off) {
+    decided |= 1U << peer;
+    if (cut_off) cut |= 1U << peer;
+  }
+  void forget(int peer) {
+    decided &= ~(1U << peer);
+    cut &= ~(1U << peer);
+  }
+};
+
 struct Clock {
   Term offset;             ///< From true time; nil for none.
   std::uint8_t drift = 0;  ///< 1 + the index of the fault, or 0.
@@ -111,8 +127,8 @@ struct Client {
   std::uint8_t key = 0;          ///< That it is acquiring.
   bool queueing = false;         ///< Its next request gives it a place in the queue.
   std::uint8_t master = 0;       ///< The server that it takes for the master.
-  std::uint16_t cut_known = 0;   ///< Partitioned servers for which `cut` has been decided.
-  std::uint16_t cut = 0;
+  bool connection_lost = false;  ///< That server has dropped it since its last call began.
+  Cuts cuts;                     ///< From partitioned servers.
 };
 
 /// A connection that a service knows by a token.
@@ -152,8 +168,7 @@ struct Server {
   int upstream = nobody;  ///< The master that a replica follows.
   Few<Write, 1> stream;
   std::uint8_t missed = 0;  ///< Writes that it will never get.
-  bool cut_from_sentinels = false;
-  std::uint16_t cut_from_servers = 0;
+  Cuts cuts;                ///< By its own partition, from other servers and from the Sentinels.
   Instant silent_since = no_instant;  ///< Kept only for min-replicas-to-write.
   Instant follow = no_instant;
   Instant demotion = no_instant;

@@ -139,14 +139,17 @@ void Symmetry::sign() {
     const std::vector<std::uint32_t>& timers = server.data.shape->timers;
     server_signatures_[index] = {signer.hash,
                                  timers.empty() ? signer.instant : server.data.refs[timers[0]].id};
-    for (int client = 0; client < world_.client_count(); ++client) {
-      std::uint64_t& hash = tie(client, index).hash;
-      for (const Ref ref : server.data.atoms()) {
-        if (ref.kind == Ref::token)
-          hash = hash * 3 + ((token_holders_[ref.id] & bit_of(client)) != 0 ? 1 : 0);
+    std::uint64_t weight = 1;
+    for (const Ref ref : server.data.atoms()) {
+      weight *= 0x100000001B3U;
+      if (ref.kind != Ref::token) continue;
+      for (std::uint64_t holders = token_holders_[ref.id]; holders != 0; holders &= holders - 1) {
+        tie(std::countr_zero(holders), index).hash += weight;
       }
+    }
+    for (int client = 0; server.heal != no_instant && client < world_.client_count(); ++client) {
       const Client& other = state.clients[client];
-      hash = hash * 4 + (other.cut_known >> index & 1U) + (other.cut >> index & 1U);
+      tie(client, index).hash += pack(other.cuts.is_decided(index), other.cuts.is_cut(index));
     }
   }
 }
@@ -188,7 +191,7 @@ void Symmetry::portray(int server, Portrait& portrait) {
   Painter painter{portrait.words, portrait.instants};
   visit(painter, world_.setup, world_.state.servers[server]);
   for (Client& client : world_.state.clients) {
-    painter.flags((client.cut_known >> server & 1U) != 0, (client.cut >> server & 1U) != 0);
+    painter.flags(client.cuts.is_decided(server), client.cuts.is_cut(server));
     for (Exchange& exchange : client.exchanges) {
       if (exchange.server != server) continue;
       painter.number(1);

@@ -94,15 +94,23 @@ void signal(World& world, int client, Term name) {
   }
 }
 
-void start_task(World& world, int client, const Task& parent, const Plan& plan) {
+/// Returns the parent's lane. A task that starts its own successor leaves it the lane and its
+/// connections, so that every turn of a periodic task is the same state.
+Lane start_task(World& world, int client, Task& parent, const Plan& plan) {
+  Client& owner = world.client(client);
   Task task{.continuation = value_of(world, parent), .name = static_cast<std::uint16_t>(plan.task)};
   task.due = plan.duration ? end_of_wait(world, client, parent, plan) : world.now();
-  Client& owner = world.client(client);
   for (task.lane = 1; find_task(owner, task.lane) != nullptr;) ++task.lane;
   if (task.lane == first_closed_lane) {
     throw sim::CapReached(plan.source + " starts more background tasks than end");
   }
+  const Lane lane = task.name == parent.name ? task.lane : parent.lane;
+  if (task.name == parent.name) {
+    std::swap(task.lane, parent.lane);
+    std::swap(task, parent);
+  }
   owner.tasks.insert(std::ranges::upper_bound(owner.tasks, task.lane, {}, &Task::lane), task);
+  return lane;
 }
 
 void stop_tasks(World& world, int client, int name) {
@@ -126,8 +134,7 @@ void perform(World& world, int client, Task& task, const Plan& plan) {
       return give(task, world::read_clock(world, world.process_at(client).clock, plan.wall));
     case signal:
       return world::signal(world, client, value_of(world, task));
-    case start_task:
-      return world::start_task(world, client, task, plan);
+
     case stop_task:
       return stop_tasks(world, client, plan.task);
     case has_task:
@@ -154,7 +161,12 @@ void run_task(World& world, int client, Lane lane) {
       throw sim::CapReached(plan.source + " is in a loop that never waits");
     }
     if (offer_fault_before(world, client, *task, plan)) return;
-    perform(world, client, *task, plan);
+    if (plan.kind == Action::Kind::start_task) {
+      give(*task, {});
+      lane = start_task(world, client, *task, plan);
+    } else {
+      perform(world, client, *task, plan);
+    }
   }
 }
 
@@ -299,6 +311,7 @@ void end_task(World& world, int client, Lane lane, Ending ending) {
   owner.memory = {};
   owner.inbox.clear();
   owner.master = 0;
+  owner.connection_lost = false;
   if (world.setup.clients[client].alone) world.process_of(client).shared = {};
 }
 

@@ -96,7 +96,7 @@ class World {
   int client_count_ = 0;
   std::vector<int> touched_;
   std::vector<int> taken_;
-  std::vector<std::uint8_t> is_touched_;
+  std::vector<int> is_touched_;
 };
 
 }  // namespace locksim::world

@@ -29,6 +29,7 @@ void place(Call& call, Key& key, Element member) {
   while (position != key.elements.begin() && precedes(member, *(position - 1), call.host)) {
     --position;
   }
+  if (member.claim.empty()) call.claim(key, member);
   key.elements.insert(position, std::move(member));
 }
 

@@ -9,7 +9,8 @@
 #include "tests/unit/trust/naive_explorer.hpp"
 #include "tests/unit/trust/tiny_scenarios.hpp"
 
-// LOCKSIM_TRUST_SEEDS=N tries N scenarios for each fault, from LOCKSIM_TRUST_FIRST on.
+// For a longer soak, LOCKSIM_TRUST_SEEDS sets the number of scenarios for each fault,
+// LOCKSIM_TRUST_FIRST the first seed, and LOCKSIM_TRUST_STATES how large they may be.
 
 namespace locksim {
 namespace {
@@ -27,28 +28,30 @@ sim::ModelFactory plain_world(const Scenario& scenario, bool searching = false) 
 
 /// Whether the property is violated; nothing if the search is too large.
 std::optional<bool> verdict(const Scenario& scenario, Reductions reductions = {},
-                            sim::CheckOptions options = {}) {
+                            sim::SearchOptions options = {}, std::uint64_t states = most_states) {
   const sim::CheckResult result =
       sim::check(world_factory(scenario, scenario.properties[0], {reductions}),
-                 plain_world(scenario), options, {.states = most_states});
-  CHECK(!result.unconfirmed);
+                 plain_world(scenario), options, {.states = states});
+  if (result.unconfirmed) FAIL("a violation did not replay");
   if (result.violation) return true;
   return result.stop == sim::Stop::none && result.cap.empty() ? std::optional(false) : std::nullopt;
 }
 
-/// Compares `check` with `other` on tiny scenarios, and makes sure that both verdicts came up.
-void compare_with(std::uint64_t seeds, const std::vector<std::string>& faults,
+/// Compares `check` with `other` on `count` tiny scenarios for each fault, passing over those too
+/// large for either, and makes sure that both verdicts came up.
+void compare_with(std::uint64_t count,
                   const std::function<std::optional<bool>(const Scenario&)>& other) {
+  static std::uint64_t seed = setting("LOCKSIM_TRUST_FIRST", 0);
+  count = setting("LOCKSIM_TRUST_SEEDS", count);
   std::array<int, 2> agreed{};
-  const std::uint64_t first = setting("LOCKSIM_TRUST_FIRST", 0);
-  seeds = setting("LOCKSIM_TRUST_SEEDS", seeds);
-  for (const std::string& fault : faults) {
-    int compared = 0;
-    for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
-      const std::string text = tiny_scenario(seed * 16 + (&fault - faults.data()), fault);
+  for (const std::string& fault : tiny_faults()) {
+    std::uint64_t compared = 0;
+    for (std::uint64_t tries = 0; compared < count && tries < 100 * count; ++tries) {
+      const std::string text = tiny_scenario(seed++, fault);
       CAPTURE(text);
       const LoadedScenario loaded = load_scenario_text(text, "tiny.json");
-      const std::optional<bool> checked = verdict(loaded.scenario);
+      const std::optional<bool> checked =
+          verdict(loaded.scenario, {}, {}, setting("LOCKSIM_TRUST_STATES", 800));
       const std::optional<bool> expected = checked ? other(loaded.scenario) : std::nullopt;
       if (!expected) continue;
       CHECK(*checked == *expected);
@@ -56,7 +59,7 @@ void compare_with(std::uint64_t seeds, const std::vector<std::string>& faults,
       ++compared;
     }
     CAPTURE(fault);
-    CHECK(compared > 0);
+    CHECK(compared == count);
   }
   CHECK(agreed[0] > 0);
   CHECK(agreed[1] > 0);
@@ -67,7 +70,7 @@ void compare_with(std::uint64_t seeds, const std::vector<std::string>& faults,
 TEST_CASE("check agrees with trying every millisecond") {
   // An old master lingers for seconds, which is too long to try millisecond by millisecond, so
   // after a failover only violations are compared.
-  compare_with(8, tiny_faults(), [](const Scenario& scenario) {
+  compare_with(6, [](const Scenario& scenario) {
     return can_be_violated(*plain_world(scenario, true)(), most_states);
   });
 }
@@ -78,23 +81,23 @@ TEST_CASE("no reduction of the world changes a verdict") {
         &Reductions::late_pauses, &Reductions::drop_unseen}) {
     Reductions without;
     without.*reduction = false;
-    compare_with(3, tiny_faults(),
-                 [&](const Scenario& scenario) { return verdict(scenario, without); });
+    compare_with(2, [&](const Scenario& scenario) { return verdict(scenario, without); });
   }
 }
 
 TEST_CASE("no reduction of the search changes a verdict") {
-  for (const sim::CheckOptions options : {sim::CheckOptions{.widening = false},
-                                          {.hull_first = false},
-                                          {.hull_first = false, .exact = {.merging = false}},
-                                          {.hull_first = false, .exact = {false, false}}}) {
-    compare_with(3, tiny_faults(),
-                 [&](const Scenario& scenario) { return verdict(scenario, {}, options); });
+  for (const sim::SearchOptions options :
+       {sim::SearchOptions{.widening = false},
+        {.hull_first = false},
+        {.hull_first = false, .merging = false},
+        {.hull_first = false, .inclusion = false, .merging = false},
+        {.spare_faults = false}}) {
+    compare_with(2, [&](const Scenario& scenario) { return verdict(scenario, {}, options); });
   }
 }
 
 TEST_CASE("simulate never breaks what check proved") {
-  compare_with(8, tiny_faults(), [](const Scenario& scenario) {
+  compare_with(6, [](const Scenario& scenario) {
     return sim::simulate(plain_world(scenario), 1, 300, {}).stop == sim::Stop::hit ||
            verdict(scenario).value();
   });
