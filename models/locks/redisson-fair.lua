@@ -17,25 +17,25 @@ local Lock, Base = recipe {
 Lock.PRELUDE = Base.PRELUDE .. [[
 local queue, deadlines = "{" .. key .. "}:queue", "{" .. key .. "}:deadlines"
 local clock, allowance = tonumber(ARGV[#ARGV - 2]), tonumber(ARGV[#ARGV - 1])
-local function deadline_of(waiter) return tonumber(redis.call("ZSCORE", deadlines, waiter)) end
+local function deadline_of(waiter) return tonumber(run("ZSCORE", deadlines, waiter)) end
 local function live_head()
-  local head = redis.call("LINDEX", queue, 0)
+  local head = run("LINDEX", queue, 0)
   if not head or deadline_of(head) > clock then return head end
-  redis.call("ZREM", deadlines, redis.call("LPOP", queue))
+  run("ZREM", deadlines, run("LPOP", queue))
   return live_head()
 end
 local function leave_queue(step)
   local behind = false
-  for _, waiter in ipairs(redis.call("LRANGE", queue, 0, -1)) do
-    if behind then redis.call("ZINCRBY", deadlines, -step, waiter) end
+  for _, waiter in ipairs(run("LRANGE", queue, 0, -1)) do
+    if behind then run("ZINCRBY", deadlines, -step, waiter) end
     behind = behind or waiter == owner
   end
-  redis.call("ZREM", deadlines, owner)
-  redis.call("LREM", queue, 0, owner)
+  run("ZREM", deadlines, owner)
+  run("LREM", queue, 0, owner)
 end
 local function wake()
-  local head = redis.call("LINDEX", queue, 0)
-  if head then redis.call("PUBLISH", queue .. ":" .. head, "your turn") end
+  local head = run("LINDEX", queue, 0)
+  if head then run("PUBLISH", queue .. ":" .. head, "your turn") end
 end
 ]]
 
@@ -73,15 +73,25 @@ function Lock:command(source, step, ...)
   return command
 end
 
+-- The main task's first request fixes the client's place, so another task asks for INFO.
 function Lock:acquire()
-  self:replicas()
-  queueing()
+  if self.acks ~= "none" and not shared.replicas then
+    task.start("replicas")
+    task.join("replicas")
+  end
   return self:join_queue()
 end
 
 Lock.join_queue = Base.acquire
 
+-- For fifo-order, queueing() gives up the old place, and another task's request takes no new one.
 function Lock:give_up()
+  queueing()
+  task.start("leave_queue")
+  task.join("leave_queue")
+end
+
+function Lock:leave_queue()
   redis.with { resends = self.retries }.call(unpack(self:command(self.GIVE_UP, 0)))
 end
 

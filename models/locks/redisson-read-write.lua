@@ -10,7 +10,7 @@ local Lock = recipe {
 
 local HELPERS = [[
 local function hold_key(reader, hold) return "{" .. key .. "}:" .. reader .. ":" .. hold end
-local function remaining() return keep_longest and math.max(redis.call("PTTL", key), 0) or 0 end
+local function remaining() return keep_longest and math.max(run("PTTL", key), 0) or 0 end
 ]]
 
 local SCRIPTS = { read = {}, write = {} }

@@ -2,7 +2,8 @@ local Lock = recipe {
   help = "Redisson's RLock: hold counts in a hash, a watchdog or a fixed lease, pub/sub and WAIT.",
   follows = "Redisson 4.7.1-SNAPSHOT (66863978b)",
   leaves_out = "The timer and the subscription that a client's locks and threads share; "
-    .. "WAITAOF; forceUnlock; resends under Sentinel once no replica is connected",
+    .. "WAITAOF; forceUnlock; resends under Sentinel once no replica is connected; the marker of "
+    .. "an unlock that frees the lock",
   extends = "parts/redisson-driver.lua",
   properties = { "balanced-holds" },
   ttl = { default = "30s", help = "lockWatchdogTimeout: the lease that the watchdog renews" },
@@ -24,16 +25,17 @@ local Lock = recipe {
 local budget = include("parts/budget.lua")
 local unawaited = redis.with { wait = false }
 
--- Opens every script. ARGV[3] is the client's own count, if that is to be stored.
+-- Opens every script. ARGV[3] is the client's own count, if that is to be stored. A trace names
+-- a script after its direct calls, so these helpers go through `run`.
 Lock.PRELUDE = [[
-local key, owner, lease = KEYS[1], ARGV[1], tonumber(ARGV[2])
+local run, key, owner, lease = redis.call, KEYS[1], ARGV[1], tonumber(ARGV[2])
 local function count(step)
-  if ARGV[3] == "-" then return redis.call("HINCRBY", key, owner, step) end
-  redis.call("HSET", key, owner, ARGV[3])
+  if ARGV[3] == "-" then return run("HINCRBY", key, owner, step) end
+  run("HSET", key, owner, ARGV[3])
   return tonumber(ARGV[3])
 end
-local function owned() return redis.call("HEXISTS", key, owner) == 1 end
-local function wake() redis.call("PUBLISH", "{" .. key .. "}:channel", "free") end
+local function owned() return run("HEXISTS", key, owner) == 1 end
+local function wake() run("PUBLISH", "{" .. key .. "}:channel", "free") end
 ]]
 
 -- Replies nil for a grant, else how long to wait.
@@ -58,13 +60,14 @@ else
 end
 return left]]
 
--- An unlock leaves its result under a name of its own, so that a second copy does nothing.
+-- An unlock leaves its result under a name of its own, so that a second copy does nothing. After
+-- one that frees the lock, a second copy finds no hold anyway.
 local ONLY_ONCE = [[
 local marker = "{" .. key .. "}:unlock:" .. ARGV[4]
-local result = tonumber(redis.call("GET", marker))
+local result = tonumber(run("GET", marker))
 if result then return result end
 result = unlock()
-if result >= 0 then redis.call("SET", marker, result, "PX", ARGV[5]) end
+if result > 0 then run("SET", marker, result, "PX", ARGV[5]) end
 return result]]
 local MARKER_LIFE = 20000
 
@@ -142,7 +145,8 @@ end
 
 function Lock:hold(lease)
   self.holds = (self.holds or 0) + 1
-  if self.holds == 1 and not self.lease then task.every(self.renew_every, "renew") end
+  local renewing = self.holds > 1 or self.renew_until == "freed" and task.running("renew")
+  if not (self.lease or renewing) then task.every(self.renew_every, "renew") end
   return { lease = lease }
 end
 
@@ -160,7 +164,7 @@ function Lock:unlock()
   local request = unique()
   local source = "local function unlock()\n" .. self:script("RELEASE") .. "\nend\n" .. ONLY_ONCE
   local left = self:send("unlock", self:command(source, 0, request, MARKER_LIFE), self.retries)
-  unawaited.call("DEL", "{" .. self.key .. "}:unlock:" .. request)
+  if left > 0 then unawaited.call("DEL", "{" .. self.key .. "}:unlock:" .. request) end
   return left
 end
 
