@@ -10,6 +10,7 @@ endforeach()
 file(WRITE ${output} "#include <map>
 #include <string_view>
 namespace locksim {
+// NOLINTNEXTLINE(readability-function-size)
 const std::map<std::string_view, std::string_view>& ${function}() {
   static const std::map<std::string_view, std::string_view> files{
 ${entries}  };

@@ -1,9 +1,9 @@
 option(LOCKSIM_WERROR "Treat warnings as errors" OFF)
 option(LOCKSIM_FUZZ "Build the libFuzzer targets, under the sanitizers; needs clang" OFF)
 
-# The build type Sanitize keeps assertions, and optimises little so that it builds quickly.
+# The build type Sanitize keeps assertions. Only the search is optimised, so that it builds quickly.
 if(LOCKSIM_FUZZ OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-  set(CMAKE_CXX_FLAGS_SANITIZE "-Og -g1")
+  set(CMAKE_CXX_FLAGS_SANITIZE "-O0")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
     $<$<BOOL:${LOCKSIM_FUZZ}>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
@@ -47,7 +47,8 @@ endfunction()
 # For the inner loops: fully optimised, and as one file, so that calls between files are inlined.
 function(locksim_make_fast target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
-  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O3;-DNDEBUG>")
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O3;-DNDEBUG>"
+    "$<$<CONFIG:Sanitize>:-Og;-g1>")
 endfunction()
 
 # Builds the files below `folder` that match the globs into `target`, as

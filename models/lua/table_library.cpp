@@ -10,7 +10,7 @@ double require_list(Sandbox& lua) {
   require_writable(lua, 1);
   const auto length = static_cast<double>(lua_objlen(lua.state(), 1));
   if (length > 100) lua.spend(length / 1000);
-  if (length > largest_object / sizeof(double)) lua.refuse("this list has gaps. Fill them first");
+  if (length * sizeof(double) > largest_object) lua.refuse("this list has gaps. Fill them first");
   return length;
 }
 

@@ -53,8 +53,9 @@ std::string script_name(std::string_view script) {
       "LLEN",   "LRANGE", "PTTL",    "TIME", "TTL",     "ZRANGE", "ZRANGEBYSCORE", "ZSCORE"};
   std::vector<std::string> calls = calls_in(script);
   if (calls.size() > most_calls) {
-    std::ranges::stable_partition(
-        calls, [&](const std::string& name) { return std::ranges::count(reads, name) == 0; });
+    std::stable_partition(calls.begin(), calls.end(), [&](const std::string& name) {
+      return std::ranges::count(reads, name) == 0;
+    });
     return "EVAL[" + list(calls, most_calls - 1, ",") + "]";
   }
   return calls.empty() ? "EVAL" : "EVAL[" + list(calls, most_calls, ",") + "]";
