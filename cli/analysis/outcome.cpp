@@ -24,7 +24,7 @@ int largest(const Scenario& scenario, int ClientGroup::*setting) {
 }
 
 std::string bound_of(const Fault& fault) {
-  const std::string times = fmt::format("{} {}", fault.max, fault.name);
+  std::string times = fmt::format("{} {}", fault.max, fault.name);
   const Millis size = std::max({fault.up_to, fault.forward, fault.backward});
   if (size > 0) return times + " of up to " + duration_text(size);
   if (fault.rate > 0) return times + " of up to " + format_rate(fault.rate);

@@ -32,7 +32,8 @@ Subject load(const std::string& path, const LoadOptions& options) {
     LoadedScenario loaded = path == "-" ? load_scenario_text(read_whole(path, largest_input_file),
                                                              "stdin", options, fs::path("."))
                                         : load_scenario_file(path, options);
-    return {.name = loaded.scenario.name, .file = path, .loaded = std::move(loaded)};
+    std::string name = loaded.scenario.name;
+    return {.name = std::move(name), .file = path, .loaded = std::move(loaded)};
   } catch (const InputError& error) {
     return unreadable(path, error.what());
   }
