@@ -1,5 +1,6 @@
 #include "sim/check.hpp"
 
+#include "sim/random_run.hpp"
 #include "sim/unfold.hpp"
 
 namespace locksim::sim {
@@ -7,6 +8,10 @@ namespace {
 
 // How many violations may fail to replay before a search gives way to a finer one.
 constexpr int most_false_alarms = 24;
+// A violation at the end of many loops is far down a breadth-first search, but chance often finds
+// it.
+constexpr std::uint64_t states_before_guessing = 15'000;
+constexpr std::uint64_t events_for_guessing = 150'000;
 
 class Checker {
  public:
@@ -19,11 +24,12 @@ class Checker {
       hulls(options_.widening);
       if (result_.stop == Stop::hit && result_.widened) hulls(false);
       if (result_.stop != Stop::hit) return result_;
+      if (limits_.states > 2 * states_before_guessing && is_settled_quickly()) return result_;
     }
     // A false alarm comes from a picked number being known only by its range. The ends of the range
     // find most real violations, and ever smaller pieces of it rule out false ones.
     for (const int pieces : {1, 0, 4, 16, 64}) {
-      exactly(pieces);
+      exactly(pieces, limits_);
       const bool proved = result_.stop == Stop::none && !result_.unconfirmed;
       if (proved && pieces == 0) continue;
       if (!result_.unconfirmed || !precision_.picked) break;
@@ -54,23 +60,47 @@ class Checker {
     search(1, [&] { return search_hulls(*model_, factory_, precision_, options, limits_); });
   }
 
-  void exactly(int pieces) {
+  bool is_settled_quickly() {
+    Limits brief = limits_;
+    brief.states = states_before_guessing;
+    exactly(1, brief);
+    if (result_.stop != Stop::state_limit) return !result_.unconfirmed;
+    RandomRun runner(plain_model());
+    Schedule schedule;
+    for (std::uint64_t seed = 0, events = 0; events < events_for_guessing; ++seed) {
+      if (runner.run(seed) && runner.run(seed, &schedule) && replays(schedule)) {
+        result_.stop = Stop::hit;
+        return true;
+      }
+      events += runner.events() + 1;
+    }
+    return false;
+  }
+
+  void exactly(int pieces, const Limits& limits) {
     false_alarms_ = 0;
     search(pieces, [&] {
-      return search_exactly(*model_, precision_, options_, limits_,
+      return search_exactly(*model_, precision_, options_, limits,
                             [this](const Path& path) { return settles(path); });
     });
     if (result_.stop == Stop::hit && !result_.violation) result_.stop = Stop::none;
     result_.unconfirmed = result_.stop == Stop::none && false_alarms_ > 0;
   }
 
+  Model& plain_model() {
+    if (!plain_model_) plain_model_ = plain_();
+    return *plain_model_;
+  }
+
+  bool replays(const Schedule& schedule) {
+    Replay run = replay(plain_model(), schedule, Strictness::lenient);
+    if (run.violation) result_.violation = std::move(run);
+    return result_.violation.has_value();
+  }
+
   bool settles(const Path& path) {
-    if (const std::optional<Schedule> schedule = unfold(*model_, path)) {
-      if (!plain_model_) plain_model_ = plain_();
-      Replay run = replay(*plain_model_, *schedule, Strictness::lenient);
-      if (run.violation) result_.violation = std::move(run);
-    }
-    return result_.violation || ++false_alarms_ == most_false_alarms;
+    const std::optional<Schedule> schedule = unfold(*model_, path);
+    return (schedule && replays(*schedule)) || ++false_alarms_ == most_false_alarms;
   }
 
   const ModelFactory& factory_;

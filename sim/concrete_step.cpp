@@ -41,6 +41,7 @@ Instant ConcreteStep::lasts(Range duration) {
 
 Sum ConcreteStep::pick(Range range) {
   const Millis size = draw(size_topic, range);
+  if (range.min == range.max) return static_cast<double>(size);
   return Sum::of_quantity(Summand::Kind::size, add({size, size}), range);
 }
 

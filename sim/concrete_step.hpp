@@ -14,9 +14,9 @@ class ConcreteStep : public Step {
   Instant at(const Sum& point, Millis spread) final;
   Instant lasts(Range duration) final;
   Sum pick(Range range) override;
-  bool at_most_zero(const Sum& sum) final;
+  bool at_most_zero(const Sum& sum) override;
   Sum remainder(const Sum& sum, Millis modulus) final;
-  Interval bounds(const Sum& sum) final;
+  Interval bounds(const Sum& sum) override;
 
  protected:
   /// Narrows the times at which a new instant may fall. It may stay open until its event fires.

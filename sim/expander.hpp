@@ -3,7 +3,7 @@
 #include <atomic>
 #include <exception>
 
-#include "sim/model.hpp"
+#include "sim/path.hpp"
 #include "sim/zone.hpp"
 
 namespace locksim::sim {
@@ -25,9 +25,6 @@ struct Move {
   EventId event = 0;
   std::uint32_t branch = 0;  ///< Counted in the order in which the Expander tries them.
 };
-
-/// Every answer that the model got during a move, forced ones included.
-using Transcript = std::vector<double>;
 
 /// Symbolic time: finds the successors of a state and its zone, by firing each event that can come
 /// first once for each sequence of answers that the zone allows.

@@ -68,18 +68,41 @@ class Replayer final : ConcreteStep {
     result_.faults += static_cast<int>(std::ranges::count(faults, event.id, &Event::id));
     arrive(event.due, entry.at);
     begin(entry);
+    result_.path.back().event = event.id;
     end(model_.fire(event.id, *this));
   }
 
   void begin(const Entry& entry) {
     unused_ = entry.choices;
     misfit_ = false;
+    result_.path.emplace_back();
     result_.schedule.push_back({entry.at, entry.event, {}});
   }
 
   void end(Outcome outcome) {
     outcome_ = outcome;
     drop_plain_choices(result_.schedule.back().choices);
+  }
+
+  void note(double answer) { result_.path.back().transcript.push_back(answer); }
+
+  Sum pick(Range range) override {
+    note(static_cast<double>(range.min));
+    note(static_cast<double>(range.max));
+    return ConcreteStep::pick(range);
+  }
+
+  bool at_most_zero(const Sum& sum) override {
+    const bool answer = ConcreteStep::at_most_zero(sum);
+    note(answer ? 1 : 0);
+    return answer;
+  }
+
+  Interval bounds(const Sum& sum) override {
+    const Interval value = ConcreteStep::bounds(sum);
+    note(value.min);
+    note(value.max);
+    return value;
   }
 
   Instant whenever() override { return any_time; }
@@ -100,6 +123,7 @@ class Replayer final : ConcreteStep {
   int choose(const Topic& topic, int options) override {
     const auto option = static_cast<int>(draw(topic.name, {0, options - 1}));
     if (topic.kind == Topic::Kind::fault && option != 0) ++result_.faults;
+    note(option);
     return option;
   }
 

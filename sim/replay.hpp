@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/model.hpp"
+#include "sim/path.hpp"
 #include "sim/schedule.hpp"
 
 namespace locksim::sim {
@@ -12,7 +12,8 @@ enum class Strictness : std::uint8_t {
 
 struct Replay {
   bool violation = false;
-  Schedule schedule;       ///< What happened. It is a run of the model, whatever was asked for.
+  Schedule schedule;  ///< What happened. It is a run of the model, whatever was asked for.
+  Path path;
   std::string divergence;  ///< Why there was no violation.
   int faults = 0;
 };
@@ -20,7 +21,8 @@ struct Replay {
 /// Runs a schedule with concrete times, checking each against the range that the model gave it.
 Replay replay(Model& model, const Schedule& schedule, Strictness strictness);
 
-/// A run with the same violation and no more faults, actors or steps, in that order of importance.
+/// A run with the same violation and no more faults, actors or steps, in that order of importance;
+/// and with the earliest times and the smallest faults that it allows.
 Replay shrink(Model& model, Replay run);
 
 }  // namespace locksim::sim

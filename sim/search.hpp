@@ -55,13 +55,6 @@ bool any_with_fault_unused(const Snapshot& snapshot, std::string& scratch, const
 SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& precision,
                           SearchOptions options, const Limits& limits);
 
-struct PathStep {
-  EventId event = 0;
-  Transcript transcript;
-};
-/// From the start, whose event means nothing, to a violation.
-using Path = std::vector<PathStep>;
-
 /// Keeps exactly the timings that reach each state. Offers each violation's path (empty if it could
 /// not be traced back) to `accept`, and stops at the first that it takes. Throws the model's
 /// mistakes.

@@ -3,12 +3,14 @@
 #include <tuple>
 
 #include "sim/replay.hpp"
+#include "sim/unfold.hpp"
 
 namespace locksim::sim {
 namespace {
 
 // Effort is counted in steps, not seconds, so that every machine gives the same trace.
 constexpr std::size_t step_budget = 150'000;
+constexpr std::size_t most_steps_to_retime = 500;
 
 std::string actor_of(const Entry& entry) { return entry.event.substr(0, entry.event.find(':')); }
 
@@ -31,8 +33,12 @@ class Shrinker {
       drop_actors();
       drop_choices();
       drop_steps();
-      if (size_of(best_) == before) return std::move(best_);
+      if (size_of(best_) == before) break;
     }
+    const auto schedule =
+        best_.schedule.size() <= most_steps_to_retime ? retime(model_, best_.path) : std::nullopt;
+    Replay plainer = schedule ? replay(model_, *schedule, Strictness::exact) : Replay();
+    return std::move(plainer.violation ? plainer : best_);
   }
 
  private:

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "sim/expander.hpp"
 #include "sim/timing.hpp"
 #include "sim/zone_sums.hpp"
 
@@ -30,7 +32,7 @@ class Unfolder final : Step, Timings {
  public:
   explicit Unfolder(Model& model) : model_(model) {}
 
-  std::optional<Schedule> run(const Path& path) {
+  std::optional<Schedule> run(const Path& path, bool renamed) {
     for (const PathStep& step : path) {
       answers_ = step.transcript;
       choosing_for_ = no_instant;
@@ -41,7 +43,7 @@ class Unfolder final : Step, Timings {
       } else {
         fire(step.event);
       }
-      if (&step != &path.back()) rename();
+      if (renamed && &step != &path.back()) rename();
     }
     for (std::size_t size = 0; size < sizes_.size(); ++size) definition_of(size);
     const auto times = problem_.solve();
@@ -61,7 +63,9 @@ class Unfolder final : Step, Timings {
     const Variable at = instants_[now_];
     problem_.require({entries_.back().at, at, 0});
     for (const Event& event : events_) {
-      if (event.due != any_time) problem_.require({at, instants_[event.due], 0});
+      if (event.due == any_time) continue;
+      problem_.require({at, instants_[event.due], 0});
+      scheduled_.insert(instants_[event.due]);
     }
     OpenEntry entry{.at = at};
     const auto noted = std::ranges::find(left_out_, at, &OpenEntry::at);
@@ -91,7 +95,8 @@ class Unfolder final : Step, Timings {
 
   Schedule schedule(const std::vector<Millis>& times) {
     for (OpenEntry& entry : left_out_) {
-      if (entry.event.empty()) continue;
+      // An event of the reduced model that did not fire in the path does not fire here either.
+      if (entry.event.empty() || scheduled_.contains(entry.at)) continue;
       // It goes as early as it can, so that whatever it enables comes after it.
       const auto cause = std::ranges::find(entries_, entry.step, &OpenEntry::step);
       const auto place = std::find_if(cause + 1, entries_.end(), [&](const OpenEntry& other) {
@@ -260,6 +265,7 @@ class Unfolder final : Step, Timings {
   Instant choosing_for_ = no_instant;
   std::vector<OpenEntry> entries_;
   std::vector<OpenEntry> left_out_;
+  std::set<Variable> scheduled_;
   std::vector<Event> events_;
   Snapshot snapshot_;
 };
@@ -268,7 +274,11 @@ class Unfolder final : Step, Timings {
 
 std::optional<Schedule> unfold(Model& model, const Path& path) {
   if (path.empty()) return std::nullopt;
-  return Unfolder(model).run(path);
+  return Unfolder(model).run(path, true);
+}
+
+std::optional<Schedule> retime(Model& model, const Path& path) {
+  return Unfolder(model).run(path, false);
 }
 
 }  // namespace locksim::sim

@@ -75,8 +75,7 @@ sim::Replay with_fewest_faults(const Scenario& scenario, const std::string& prop
   brief.threads = 1;
   brief.on_progress = nullptr;
   Scenario milder = scenario;
-  const std::size_t fewest_clients = 2;
-  while (found.faults > 0 && scenario.clients.size() > fewest_clients) {
+  while (found.faults > 0) {
     milder.max_faults = found.faults - 1;
     const auto violation = search(milder, property, brief).violation;
     if (!violation) break;
@@ -107,7 +106,8 @@ Finding check_property(const Scenario& scenario, const std::string& property,
     finding = tell(scenario, property, run.schedule, false, shrink);
   } else if (result.stop != sim::Stop::none) {
     finding.shortfall = shortfall_of(result.stop);
-    finding.clients_covered = std::max(static_cast<int>(result.cost / cost_of_client) - 1, 0);
+    const auto clients = static_cast<int>(result.cost / cost_of_client);
+    finding.clients_covered = clients > 2 ? clients - 1 : 0;
   } else if (result.unconfirmed) {
     finding.shortfall = Shortfall::approximation;
   } else if (!result.cap.empty()) {
@@ -126,7 +126,7 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
                           std::uint64_t first_seed, std::uint64_t runs, const sim::Limits& limits) {
   return with_either_time([&](bool plain_time) {
     WorldOptions options = concrete(plain_time);
-    options.reductions.late_pauses = true;
+    options.reductions.late_faults = true;
     const sim::Simulation result =
         sim::simulate(world_factory(scenario, property, options), first_seed, runs, limits);
     Finding finding;

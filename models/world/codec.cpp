@@ -233,6 +233,8 @@ void Codec::save(const Symmetry& order, sim::Snapshot& snapshot) {
   if (instants.count > most_instants) {
     throw sim::CapReached("the programs remember more and more times");
   }
+  // Most violations take two clients, and one alone can have a great many states.
+  snapshot.cost = std::max(snapshot.cost, 2 * cost_of_client);
   snapshot.bytes = writer.bytes();
   snapshot.fault_counts = static_cast<std::uint32_t>(world_.scenario.faults.size());
   snapshot.open_ended |= (state.globals.open_faults & setup.at_any_moment) != 0;

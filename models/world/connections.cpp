@@ -19,16 +19,18 @@ Instant time_to_notice(World& world, const Exchange& exchange) {
   return world.after(exchange.deadline == no_instant ? latency : Range{latency.min, sim::forever});
 }
 
+bool is_in_use(const World& world, int client, int server, Lane lane) {
+  const auto in_flight = [&](const Exchange& other) {
+    return other.server == server && other.lane == lane;
+  };
+  const auto known = [&](const Link& link) { return link.client == client && link.lane == lane; };
+  return std::ranges::any_of(world.state.clients[client].exchanges, in_flight) ||
+         std::ranges::any_of(world.state.servers[server].links, known);
+}
+
 Lane free_lane(const World& world, int client, int server) {
   for (Lane lane = first_closed_lane; lane < UINT8_MAX; ++lane) {
-    const auto in_flight = [&](const Exchange& other) {
-      return other.server == server && other.lane == lane;
-    };
-    const auto known = [&](const Link& link) { return link.client == client && link.lane == lane; };
-    if (std::ranges::none_of(world.state.clients[client].exchanges, in_flight) &&
-        std::ranges::none_of(world.state.servers[server].links, known)) {
-      return lane;
-    }
+    if (!is_in_use(world, client, server, lane)) return lane;
   }
   throw sim::CapReached("a client's closed connections pile up without end");
 }
@@ -78,7 +80,7 @@ void release_held(World& world, int server) {
     for (std::size_t i = 0; i < owner.exchanges.size(); ++i) {
       Exchange& exchange = owner.exchanges[i];
       if (exchange.server != server || exchange.due != no_instant) continue;
-      if (exchange.stage == Stage::failure) exchange.due = time_to_notice(world, exchange);
+
       if (is_travelling(exchange) && !is_behind(owner, i)) exchange.due = world.now();
     }
   }
@@ -130,7 +132,22 @@ void close_connection(World& world, int client, Lane lane, int server, bool may_
   enqueue(world, client, close).due = world.after(world.scenario.latency);
 }
 
-void break_exchange(World& world, int client, std::size_t index, bool silently) {
+void pack_closed_lanes(World& world, int client, int server, Lane lane) {
+  if (is_in_use(world, client, server, lane)) return;
+  auto& exchanges = world.client(client).exchanges;
+  for (Lane next = lane + 1; is_in_use(world, client, server, next); ++lane, ++next) {
+    for (Exchange& exchange : exchanges) {
+      if (exchange.server == server && exchange.lane == next) exchange.lane = lane;
+    }
+    for (Link& link : world.server(server).links) {
+      if (link.client == client && link.lane == next) link.lane = lane;
+    }
+    if (world.recorder) world.recorder->move_connection(client, server, next, lane);
+  }
+  std::ranges::stable_sort(exchanges, {}, &Exchange::lane);
+}
+
+void break_exchange(World& world, int client, std::size_t index) {
   Exchange& exchange = world.client(client).exchanges[index];
   if (!exchange.awaited) return remove_exchange(world, client, index);
   exchange = {.request = exchange.request,
@@ -143,7 +160,7 @@ void break_exchange(World& world, int client, std::size_t index, bool silently) 
               .resends = exchange.resends,
               .awaited = true,
               .request_message = exchange.request_message};
-  if (!silently) exchange.due = time_to_notice(world, exchange);
+  exchange.due = time_to_notice(world, exchange);
 }
 
 void drop_connections(World& world, int server) {
@@ -159,7 +176,7 @@ void drop_connections(World& world, int server) {
       if (exchange.server != server) continue;
       if (exchange.stage == Stage::close || exchange.stage == Stage::blocked ||
           exchange.stage == Stage::replica_wait) {
-        break_exchange(world, client, index, false);
+        break_exchange(world, client, index);
       } else if (is_travelling(exchange)) {
         exchange.may_vanish = true;
       }

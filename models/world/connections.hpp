@@ -15,8 +15,10 @@ void release_held(World& world, int server);
 
 /// The client drops a connection. Requests under way may still run, on a lane of their own.
 void close_connection(World& world, int client, Lane lane, int server, bool may_lose_requests);
+/// Closes the gap that a closed lane has left, if any, so that equal states look equal.
+void pack_closed_lanes(World& world, int client, int server, Lane lane);
 /// The server's end breaks: the exchange gets no reply, and the client learns so in time.
-void break_exchange(World& world, int client, std::size_t index, bool silently);
+void break_exchange(World& world, int client, std::size_t index);
 /// The server drops every connection. What is under way may or may not get through.
 void drop_connections(World& world, int server);
 

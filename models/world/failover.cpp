@@ -15,14 +15,15 @@ constexpr Range demotion_delay{8000, 20'000};
 
 bool is_running(const Server& server) { return !server.down && server.stall_end == no_instant; }
 
-bool in_reach(World& world, int server) {
-  return is_running(world.state.servers[server]) && !is_cut_from_sentinels(world, server);
+bool in_reach(World& world, int server, bool may_be_cut_now = false) {
+  return is_running(world.state.servers[server]) &&
+         !is_cut_from_sentinels(world, server, may_be_cut_now);
 }
 
-Ways candidates(World& world) {
+Ways candidates(World& world, bool may_be_cut_now = false) {
   Ways replicas;
   for (int index = 0; index < world.server_count(); ++index) {
-    if (world.state.servers[index].upstream != nobody && in_reach(world, index))
+    if (world.state.servers[index].upstream != nobody && in_reach(world, index, may_be_cut_now))
       replicas.push_back(index);
   }
   return replicas;
@@ -106,7 +107,7 @@ void review_sentinels(World& world) {
 void fail_over(World& world) {
   Globals& globals = world.state.globals;
   globals.failover = no_instant;
-  Ways best = candidates(world);
+  Ways best = candidates(world, true);
   if (best.empty()) {
     globals.failover_overdue = true;
     world.disturbed = true;

@@ -127,8 +127,8 @@ void list_faults(const World& world, std::vector<sim::Event>& events) {
   const bool opening = world.state.globals.opening != no_instant;
   for (const Rule& rule : rules) {
     if (rule.at_opening != opening) continue;
-    if (rule.kind == FaultKind::pause && world.setup.options.reductions.late_pauses) continue;
-    for (FaultSet open = open_faults(world, rule.kind); open != 0; open &= open - 1) {
+    for (FaultSet open = open_faults(world, rule.kind) & world.setup.at_any_moment; open != 0;
+         open &= open - 1) {
       list_strikes(world, rule, std::countr_zero(open), events);
     }
   }

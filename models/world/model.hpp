@@ -15,12 +15,15 @@ struct Reductions {
   bool folded_replies = true;
   /// Nobody can see a lone task compute or sleep, so it may do so as soon as it has its answer.
   bool look_ahead = true;
-  /// A pause shows only when it puts off an action, so it may as well begin then.
-  bool late_pauses = true;
+  /// A pause, a stall or a partition shows only when it holds something up, so it may as well begin
+  /// then.
+  bool late_faults = true;
   /// Timeouts that cannot fire, and clock offsets that nothing reads, are left out of the state.
   bool drop_unseen = true;
+  /// It takes two clients to break exclusion, so a run with only one left is over.
+  bool early_end = true;
 
-  static constexpr Reductions none() { return {false, false, false, false, false}; }
+  static constexpr Reductions none() { return {false, false, false, false, false, false}; }
 };
 
 struct WorldOptions {
@@ -36,7 +39,7 @@ struct WorldOptions {
 /// In Model::coverage, below this bit there is one for each fault that has struck.
 inline constexpr std::uint64_t entered_critical_section = std::uint64_t{1} << 63U;
 
-/// How many clients have started in a state of this Snapshot::cost.
+/// Snapshot::cost is this for each client that has started, two at least, and 1 for each fault.
 inline constexpr std::uint32_t cost_of_client = 1U << 12U;
 
 /// The scenario must outlive the factory and its models.

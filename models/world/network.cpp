@@ -3,6 +3,7 @@
 #include "models/world/calls.hpp"
 #include "models/world/connections.hpp"
 #include "models/world/cuts.hpp"
+#include "models/world/outages.hpp"
 #include "models/world/program_call.hpp"
 #include "models/world/replication.hpp"
 #include "models/world/servers.hpp"
@@ -14,7 +15,6 @@ namespace {
 using Stage = Exchange::Stage;
 
 constexpr sim::Topic caught_topic{"caught by partition"};
-constexpr sim::Topic partition_loss_topic{"lost in partition"};
 
 /// One message, at the moment at which it would arrive.
 class Arrival {
@@ -34,9 +34,12 @@ class Arrival {
     if (world_.setup.can_hang && (struck_by_fault() || stopped_by_partition())) return;
     if (inbound_ && !server_.serving()) return lose(server_.down ? "server down" : "not a master");
     if (inbound_ && needs_lost_connection()) return lose("connection gone");
-    if (inbound_ && server_.stall_end != no_instant) return hold();
-    if (exchange_.may_vanish && world_.step->choose(vanish_topic, 2) == 1)
-      return lose("connection gone");
+    if (inbound_ && (server_.stall_end != no_instant || offer_stall(world_, exchange_.server))) {
+      return hold();
+    }
+    if (exchange_.may_vanish && world_.step->choose(vanish_topic, 2) == 1) {
+      return lose("lost on the way");
+    }
     if (inbound_) return serve_request(world_, client_, index_);
     receive_reply(world_, client_, index_);
   }
@@ -48,12 +51,12 @@ class Arrival {
                     : &world_.recorder->at_client(kind, client_, exchange_);
   }
 
-  void lose(const char* why, const Fault* fault = nullptr, bool silently = false) {
+  void lose(const char* why, const Fault* fault = nullptr) {
     if (Record* dropped = record(RecordKind::drop)) {
       dropped->text = why;
       if (fault != nullptr) dropped->fault = fault->name;
     }
-    break_exchange(world_, client_, index_, silently);
+    break_exchange(world_, client_, index_);
   }
 
   void hold() {
@@ -93,14 +96,13 @@ class Arrival {
   }
 
   bool stopped_by_partition() {
-    if (server_.heal == no_instant) return false;
+    if (server_.heal == no_instant && open_faults(world_, FaultKind::partition) == 0) return false;
     if (exchange_.past_cut && world_.step->choose(caught_topic, 2) == 0) return false;
     if (!is_cut_from_client(world_, exchange_.server, client_)) return false;
-    if (exchange_.stage != Stage::close && world_.step->choose(partition_loss_topic, 2) == 1) {
-      lose("partition", nullptr, true);
-    } else {
-      hold();
-    }
+    // Nobody can tell a lost message from a held one before the partition heals, so that is decided
+    // then.
+    hold();
+    exchange_.may_vanish |= exchange_.stage != Stage::close;
     return true;
   }
 
@@ -115,10 +117,13 @@ class Arrival {
 }  // namespace
 
 void arrive(World& world, int client, std::size_t index) {
-  const Stage stage = world.state.clients[client].exchanges[index].stage;
-  if (stage == Stage::failure) return notice_failure(world, client, index);
-  if (stage == Stage::replica_wait) return answer_replica_wait(world, client, index, true);
+  const Exchange& exchange = world.state.clients[client].exchanges[index];
+  if (exchange.stage == Stage::failure) return notice_failure(world, client, index);
+  if (exchange.stage == Stage::replica_wait) return answer_replica_wait(world, client, index, true);
+  const int server = exchange.server;
+  const Lane lane = exchange.lane;
   Arrival(world, client, index).run();
+  if (lane >= first_closed_lane) pack_closed_lanes(world, client, server, lane);
 }
 
 }  // namespace locksim::world

@@ -1,6 +1,7 @@
 #include "models/world/outages.hpp"
 
 #include "models/world/connections.hpp"
+#include "models/world/cuts.hpp"
 #include "models/world/failover.hpp"
 #include "models/world/persistence.hpp"
 #include "models/world/replication.hpp"
@@ -8,6 +9,9 @@
 
 namespace locksim::world {
 namespace {
+
+constexpr sim::Topic partition_topic{"partition", sim::Topic::Kind::fault};
+constexpr sim::Topic stall_topic{"node-stall", sim::Topic::Kind::fault};
 
 void describe(World& world, Record& record, const Fault& fault, Instant end) {
   record.fault = fault.name;
@@ -28,6 +32,27 @@ void come_back(World& world, int server) {
   release_held(world, server);
   review_replica_waits(world, server);
   review_sentinels(world);
+}
+
+// Whether a partition that holds up no message yet is worth trying only as a cut from the
+// Sentinels.
+bool only_sentinels_can_tell(const World& world) {
+  return world.setup.options.searching && world.setup.options.reductions.late_faults &&
+         world.scenario.deployment.min_replicas_to_write == 0;
+}
+
+void begin_partition(World& world, const Fault& fault, int server) {
+  Server& machine = world.server(server);
+  machine.heal = world.step->lasts({1, fault.up_to});
+  fall_silent(world, machine);
+  if (world.recorder) {
+    describe(world, world.recorder->server(RecordKind::partition, server), fault, machine.heal);
+  }
+  for (int client = 0; client < world.client_count(); ++client) {
+    for (Exchange& exchange : world.client(client).exchanges) {
+      exchange.past_cut |= exchange.server == server && exchange.stage == Exchange::Stage::reply;
+    }
+  }
 }
 
 }  // namespace
@@ -99,23 +124,36 @@ void end_stall(World& world, int server) {
 }
 
 Ways ways_to_partition(const World& world, const Fault& /*fault*/, int server) {
-  return Ways(world.state.servers[server].heal == no_instant ? 1 : 0);
+  const Server& machine = world.state.servers[server];
+  const bool can_show = !only_sentinels_can_tell(world) ||
+                        (machine.upstream == nobody && server != world.setup.database);
+  return Ways(machine.heal == no_instant && can_show ? 1 : 0);
 }
 
 void partition_server(World& world, const Fault& fault, int server, int /*way*/) {
-  Server& machine = world.server(server);
-  machine.heal = world.step->lasts({1, fault.up_to});
-  fall_silent(world, machine);
-  if (world.recorder) {
-    describe(world, world.recorder->server(RecordKind::partition, server), fault, machine.heal);
+  begin_partition(world, fault, server);
+  if (world.setup.replicated && !is_cut_from_sentinels(world, server) &&
+      only_sentinels_can_tell(world)) {
+    return world.abandon();
   }
-  for (int client = 0; client < world.client_count(); ++client) {
-    for (Exchange& exchange : world.client(client).exchanges) {
-      exchange.past_cut |= exchange.server == server && exchange.stage == Exchange::Stage::reply;
-    }
-  }
-
   review_sentinels(world);
+}
+
+bool offer_partition(World& world, int server) {
+  const FaultSet aimed =
+      open_faults(world, FaultKind::partition) & world.setup.server_faults[server];
+  const Fault* fault = offer(world, partition_topic, aimed);
+  if (fault != nullptr) begin_partition(world, *fault, server);
+  return fault != nullptr;
+}
+
+bool offer_stall(World& world, int server) {
+  if (world.setup.replicated) return false;
+  const FaultSet aimed =
+      open_faults(world, FaultKind::node_stall) & world.setup.server_faults[server];
+  const Fault* fault = offer(world, stall_topic, aimed);
+  if (fault != nullptr) stall_server(world, *fault, server, 0);
+  return fault != nullptr;
 }
 
 void heal_partition(World& world, int server) {

@@ -18,4 +18,8 @@ Ways ways_to_partition(const World& world, const Fault& fault, int server);
 void partition_server(World& world, const Fault& fault, int server, int way);
 void heal_partition(World& world, int server);
 
+/// Lets a stall, or a partition, begin at the moment at which it would first hold something up.
+bool offer_stall(World& world, int server);
+bool offer_partition(World& world, int server);
+
 }  // namespace locksim::world

@@ -1,5 +1,7 @@
 #include "models/world/progress.hpp"
 
+#include <algorithm>
+
 #include "models/world/availability.hpp"
 #include "models/world/clocks.hpp"
 #include "models/world/properties.hpp"
@@ -83,6 +85,18 @@ void update_hold(World& world, int client, const Task& task, const Plan& plan) {
     hold = {};
 }
 
+// See Reductions::early_end. A run goes on until some client has been seen to get the lock.
+bool is_past_contention(const World& world) {
+  const Watch watch = world.setup.watch;
+  const auto has_main = [](const Client& client) {
+    return !client.tasks.empty() && client.tasks[0].lane == main_lane;
+  };
+  return world.setup.options.reductions.early_end &&
+         (world.coverage & entered_critical_section) != 0 &&
+         (watch == Watch::mutual_exclusion || watch == Watch::lease_exclusion) &&
+         std::ranges::count_if(world.state.clients, has_main) < 2;
+}
+
 void set_phase(World& world, Client& client, Phase phase) {
   if (world.setup.phases_matter || world.setup.tracks_claims) client.phase = phase;
 }
@@ -158,7 +172,7 @@ void note_main_ended(World& world, int client, bool finished) {
   leave_queue(world, client);
   forget_issues(world, client);
   if (world.recorder && finished) world.recorder->client(RecordKind::finish, client);
-  if (world.setup.clients[client].probe) world.abandon();
+  if (world.setup.clients[client].probe || is_past_contention(world)) world.abandon();
 }
 
 }  // namespace locksim::world

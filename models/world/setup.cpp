@@ -73,7 +73,10 @@ void Setup::sort_faults() {
   }
   using enum FaultKind;
   at_any_moment = ~of_kind(message_delay, message_loss, error_reply);
-  if (options.reductions.late_pauses) at_any_moment &= ~of_kind(pause);
+  if (options.reductions.late_faults) at_any_moment &= ~of_kind(pause);
+  // Sentinels start counting when a master falls silent, whether or not anything is held up.
+  if (options.reductions.late_faults && !replicated)
+    at_any_moment &= ~of_kind(partition, node_stall);
   troubled_servers = of_kind(node_crash, node_stall, partition) != 0;
   can_hang = troubled_servers || of_kind(message_delay, message_loss, manual_failover) != 0;
   clock_faults = of_kind(clock_jump, clock_skew, clock_drift) != 0;

@@ -70,7 +70,7 @@ struct Exchange {
   bool awaited = false;
   bool late = false;         ///< Held up at some point, so the deadline may come first.
   bool delayed = false;      ///< A message-delay is in force.
-  bool may_vanish = false;   ///< Its sender crashed or gave up, or its server crashed meanwhile.
+  bool may_vanish = false;   ///< After a crash at either end, a timeout or a partition.
   bool past_cut = false;     ///< A reply that was under way when a partition began.
   bool exposed = false;      ///< A reply that was not folded, so that a fault could strike it.
   int message = -1;          ///< For traces.
