@@ -90,10 +90,13 @@ void explain_queue(Narrator& narrator, const std::string& winner, const std::str
   const Found late = arrival(winner);
   const Found won = history.last_request(narrator.now, winner);
   if (!early || !late || !won) return;
-  narrator.say(fmt::format("{} first asked at {} and {} at {}, but the lock went to {}'s {} at {}",
-                           waiter, narrator.when(*early), winner, narrator.when(*late), winner,
-                           narrator.label(*won), narrator.when(*won)));
-  if (const Found asked = history.last_request(*won, waiter)) {
+  narrator.say(fmt::format(
+      "{}'s first request ran at {}, before {}'s at {}, but the lock went to {}'s {} at {}", waiter,
+      narrator.when(*early), winner, narrator.when(*late), winner, narrator.label(*won),
+      narrator.when(*won)));
+  // A silence of one round trip explains nothing.
+  if (const Found asked = history.last_request(*won, waiter);
+      asked && history[*won].at - history[*asked].at > 2 * history.scenario().latency.max) {
     narrator.say(fmt::format("By then the server had not heard from {} for {}", waiter,
                              duration_text(history[*won].at - narrator.cite(*asked).at)));
   }
@@ -107,7 +110,7 @@ void explain_assertion(Narrator& narrator, const std::string& client) {
                              reply_brief(history[*heard].reply), narrator.label(*heard),
                              narrator.when(*heard)));
   }
-  if (any_overlap(history)) explain_workload(narrator);
+  if (any_overlap(history)) explain_workload(narrator, "assertions");
 }
 
 }  // namespace
@@ -154,7 +157,7 @@ Explanation explain(const History& history, const std::string& property) {
     label = "an assertion fails";
     explain_assertion(narrator, actor);
   } else {
-    explain_workload(narrator);
+    explain_workload(narrator, property);
   }
   return std::move(narrator).finish(headline, label);
 }

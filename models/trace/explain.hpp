@@ -26,7 +26,7 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
 void explain_failover(Narrator& narrator, Index promotion, Index write, const std::string& what);
 
 /// Why a workload's own property broke: the lock failed, or the data was harmed in spite of it.
-void explain_workload(Narrator& narrator);
+void explain_workload(Narrator& narrator, const std::string& property);
 /// Whether a client was ever in the critical section beside a writer.
 bool any_overlap(const History& history);
 

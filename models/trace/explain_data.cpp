@@ -123,7 +123,7 @@ void explain_data_race(Narrator& narrator, const Overlap& overlap) {
 }
 
 /// The critical sections took turns, so the harm was done outside them or by their succession.
-void explain_sound_lock(Narrator& narrator) {
+void explain_turns(Narrator& narrator, const std::string& property) {
   const History& history = narrator.history;
   const Found entry =
       history.last(narrator.now, [&](Index index) { return history[index].kind == enter; });
@@ -132,9 +132,7 @@ void explain_sound_lock(Narrator& narrator) {
   const Found earlier = history.last(*entry, [&](Index index) {
     return history[index].kind == enter && history[index].actor != second;
   });
-  if (!earlier)
-    return narrator.say(fmt::format(
-        "Only {} ever entered the critical section, so the lock is not at fault", second));
+  if (!earlier) return narrator.say(fmt::format("Only {} entered the critical section", second));
   const std::string& first = history[*earlier].actor;
   const Found exit = history.first(*earlier, [&](Index index) {
     return history[index].actor == first &&
@@ -142,11 +140,11 @@ void explain_sound_lock(Narrator& narrator) {
   });
   if (!exit)
     return narrator.say(fmt::format("{} and {} were both inside, as readers", first, second));
-  narrator.say(
-      fmt::format("The lock was sound: {} left the critical section at {}, and {} entered at {}",
-                  first, narrator.when(*exit), second, narrator.when(*entry)));
+  narrator.say(fmt::format(
+      "The holders took turns: {} left the critical section at {}, and {} entered at {}", first,
+      narrator.when(*exit), second, narrator.when(*entry)));
 
-  if (explain_stale_read(narrator, *earlier, *exit, *entry)) return;
+  if (explain_stale_read(narrator, *earlier, *exit, *entry) || property != "runs-once") return;
   const Tenure* held = nullptr;
   for (const Tenure& tenure : history.tenures()) {
     if (tenure.owner == first && tenure.end && tenure.end < entry) held = &tenure;
@@ -163,9 +161,9 @@ void explain_sound_lock(Narrator& narrator) {
 
 bool any_overlap(const History& history) { return last_overlap(history).has_value(); }
 
-void explain_workload(Narrator& narrator) {
+void explain_workload(Narrator& narrator, const std::string& property) {
   const auto overlap = last_overlap(narrator.history);
-  if (!overlap) return explain_sound_lock(narrator);
+  if (!overlap) return explain_turns(narrator, property);
   narrator.say(fmt::format("{} and {} were in the critical section at once", overlap->first,
                            overlap->second));
   explain_overlap(narrator, overlap->first, overlap->second, "", overlap->at);

@@ -72,18 +72,19 @@ std::string time_spent(Narrator& narrator, const std::string& client, Index from
          (parts.size() > 1 ? ", " + duration_text(acquiring + working + paused) + " in all" : "");
 }
 
-/// Why the holder's renewals did not save its key. False if it has none.
-bool explain_missed_renewal(Narrator& narrator, const Tenure& tenure, Index set, Index at) {
+/// Whether the run shows, before record `at`, that the holder means to renew its key.
+bool renews(const History& history, const Tenure& tenure, Index at) {
+  const Found background = history.last(at, [&](Index index) {
+    return history[index].actor == tenure.owner && spares_main_task(history[index]);
+  });
+  return background >= tenure.start ||
+         (tenure.timed != tenure.start && history.last(at, renewed, tenure.owner) > tenure.start);
+}
+
+/// Why no renewal after record `set` saved the key.
+void explain_missed_renewal(Narrator& narrator, const Tenure& tenure, Index set, Index at) {
   const History& history = narrator.history;
   const std::string& owner = tenure.owner;
-  const auto in_background = [&](Index index) {
-    return history[index].actor == owner && spares_main_task(history[index]);
-  };
-  const Found background = history.last(at, in_background);
-  if (background < tenure.start && tenure.timed == tenure.start) return false;
-  const bool once_renewed = history.last(at, renewed, owner) > tenure.start;
-  if (background < tenure.start && !once_renewed) return false;
-
   const Index from = std::min(tenure.start, set);
   const std::vector<std::string> reasons =
       narrator.faults(from, *tenure.end, [&](const Record& record) {
@@ -103,7 +104,15 @@ bool explain_missed_renewal(Narrator& narrator, const Tenure& tenure, Index set,
   } else {
     narrator.say("No renewal arrived in time");
   }
-  return true;
+}
+
+/// A session is older than its key, so its time may have been running from the attempt's start.
+void explain_ended_session(Narrator& narrator, const Tenure& tenure, Index at) {
+  const History& history = narrator.history;
+  narrator.say(fmt::format("{}'s {} expired at {}, and took its key with it", tenure.owner,
+                           history.session_word(), narrator.when(*tenure.end)));
+  const Index began = history.last(tenure.start, attempt, tenure.owner).value_or(0);
+  explain_missed_renewal(narrator, tenure, tenure.timed > tenure.start ? tenure.timed : began, at);
 }
 
 void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string& place, Index at) {
@@ -112,12 +121,17 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
   const Index set = original_write(history, tenure);
   const std::string lasted = duration_text(history[*tenure.end].at - history[set].at);
   const std::string setter = history[set].kind == execute ? history.sender(set) : owner;
-  const bool was_renewed = history.last(set, granted, owner) > history.last(set, attempt, owner);
+  const bool was_there = std::ranges::any_of(history.tenures(), [&](const Tenure& other) {
+    return other.owner == owner && other.server == history[set].actor && other.key == tenure.key &&
+           other.start < set && other.end.value_or(set) >= set;
+  });
+  const bool was_renewed =
+      was_there && history.last(set, granted, owner) > history.last(set, attempt, owner);
   const std::string since = setter != owner
                                 ? fmt::format("{}'s {} reset its TTL", setter, narrator.label(set))
-                            : was_renewed        ? "it was last renewed"
-                            : set > tenure.start ? "its TTL was last set"
-                                                 : "it was set";
+                            : was_renewed ? "it was last renewed"
+                            : was_there   ? "its TTL was last set"
+                                          : "it was set";
   const std::vector<std::string> clocks =
       narrator.faults(0, *tenure.end, [&](const Record& record) {
         return is_clock_fault(record) &&
@@ -131,17 +145,16 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
     return;
   }
   narrator.say(fmt::format("{}, {} after {}", ending, lasted, since));
-  if (explain_missed_renewal(narrator, tenure, set, at)) return;
-  if (const std::string spent = time_spent(narrator, owner, set, at); !spent.empty()) {
-    narrator.say(fmt::format("{} had overrun it, spending {}", owner, spent));
-  }
+  if (renews(history, tenure, at)) return explain_missed_renewal(narrator, tenure, set, at);
+  const std::string spent = setter == owner ? time_spent(narrator, owner, set, at) : "";
+  if (!spent.empty()) narrator.say(fmt::format("{} had overrun it, spending {}", owner, spent));
   const Found reported = history.last(at, [&](Index index) {
     return history[index].actor == owner &&
            (history[index].kind == granted || history[index].kind == renewed);
   });
   if (reported && history[*reported].until > history[*tenure.end].at) {
     narrator.say(
-        fmt::format("Its recipe had reported a lease until {} s, longer than the key lived",
+        fmt::format("{}'s recipe had reported a lease until {} s, longer than the key lived", owner,
                     time_text(*narrator.cite(*reported).until)));
   }
 }
@@ -194,8 +207,10 @@ std::string fate(Narrator& narrator, const Tenure& tenure) {
   const RecordKind kind = narrator.history[end].kind;
   if (kind == expire) return "expired at " + narrator.when(end);
   if (kind == execute) {
-    return fmt::format("was removed by {}'s {} at {}", narrator.history.sender(end),
-                       narrator.label(end), narrator.when(end));
+    const std::string remover = narrator.history.sender(end);
+    return fmt::format("was removed by {} {} at {}",
+                       remover == tenure.owner ? "its" : remover + "'s", narrator.label(end),
+                       narrator.when(end));
   }
   return "was lost at " + narrator.when(end);
 }
@@ -216,7 +231,8 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
   const Tenure* own = last_ended(history, intruder, server, at);
 
   if (own != nullptr && own->start > began) {
-    const bool checked = looked > own->start && looked < own->end && !history[*looked].wrote;
+    const bool checked = looked > own->start && looked < own->end && !history[*looked].wrote &&
+                         std::ranges::count(command_words(history.command(*looked)), own->key) > 0;
     const std::vector<std::string> delays = narrator.faults(
         checked ? *looked : own->start, at,
         [&](const Record& record) { return record.actor == intruder || record.kind == delay; });
@@ -227,8 +243,8 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
       narrator.say(delays.empty() ? "Then that key " + loss
                                   : fmt::format("Then {}; its key {}", listing(delays), loss));
     } else {
-      narrator.say(delays.empty() ? fmt::format("{}'s own key {}", intruder, loss)
-                                  : fmt::format("{}; its own key {}", listing(delays), loss));
+      narrator.say(listing(delays));
+      narrator.say(fmt::format("{}'s own key {}", intruder, loss));
     }
     narrator.say(deed);
     return;
@@ -237,10 +253,9 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
   const Found answered = history.answer(looked > began ? history[*looked].message : -1);
   const bool acquiring =
       history.last(sent, granted, intruder) < began && history.last(sent, failed, intruder) < began;
-  if (!answered || !acquiring) {
-    narrator.say(deed + fmt::format(", although {} did not hold the lock there", intruder));
-    return;
-  }
+  const std::string trespass =
+      fmt::format("{}, although {} did not hold the lock there", deed, intruder);
+  if (!answered || !acquiring) return narrator.say(trespass);
   const std::vector<std::string> clocks = narrator.faults(0, at, [&](const Record& record) {
     return is_clock_fault(record) && history.is_client(record.actor);
   });
@@ -251,6 +266,12 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
            });
   });
   const bool ttl_to_come = judged && history[*answered].reply == Value::of_number(-1);
+  // Without one of these two signs it may be a clean-up, and not a takeover.
+  if (clocks.empty() && !ttl_to_come) {
+    narrator.say(fmt::format("{}'s {} returned {}", intruder, narrator.label(*looked),
+                             reply_brief(history[*answered].reply)));
+    return narrator.say("Then " + trespass);
+  }
   narrator.say(fmt::format("{}{} judged the lock abandoned when its {} returned {}{}",
                            clocks.empty() ? "" : listing(clocks) + ", and ", intruder,
                            narrator.label(*looked), reply_brief(history[*answered].reply),
@@ -272,6 +293,8 @@ void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& p
     narrator.say(fmt::format(
         "{}'s own {}, sent at {}, removed its key{} at {}, while {} still relied on it", owner,
         narrator.label(end), narrator.when(sent), place, narrator.when(end), owner));
+  } else if (record.kind == expire && !history.session_word().empty()) {
+    explain_ended_session(narrator, tenure, at);
   } else if (record.kind == expire || overdue || (ran_out && record.kind != execute)) {
     explain_expiry(narrator, tenure, place, at);
   } else if (record.kind == execute) {

@@ -19,7 +19,7 @@ struct Hold {
   [[nodiscard]] std::string servers() const {
     std::vector<std::string> names;
     for (const auto& [server, tenure] : tenures) names.push_back(server);
-    return fmt::format("{}", fmt::join(names, ", "));
+    return listing(names);
   }
 
   [[nodiscard]] const Tenure& earliest() const {
@@ -105,7 +105,7 @@ void explain_separate_servers(Narrator& narrator, const Hold& one, const Hold& o
     return;
   }
   narrator.say(fmt::format(
-      "{} had its key on {} and {} on {}. With no server in common, they cannot both have "
+      "{} had its key on {}, and {} on {}. With no server in common, they cannot both have "
       "had a majority",
       one.client, one.servers(), other.client, other.servers()));
 }
@@ -204,10 +204,14 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
                             !clock_moved(history, *losses[0].tenure, at);
   const bool split = deployment.nodes > 1 && !plain_expiry && one.servers() != other.servers();
   if (split) {
-    narrator.say(fmt::format("The vote was split: {} had {} and {} had {}", one.client,
-                             one.servers(), other.client, other.servers()));
+    narrator.say(fmt::format("{} had its key on {}, and {} on {}", one.client, one.servers(),
+                             other.client, other.servers()));
   }
-  for (const Loss& loss : losses) explain_loss(narrator, *loss.tenure, place_of(history, loss), at);
+  std::vector<std::string> in_both;
+  for (const Loss& loss : losses) {
+    explain_loss(narrator, *loss.tenure, place_of(history, loss), at);
+    in_both.insert(in_both.end(), loss.servers.begin(), loss.servers.end());
+  }
 
   const Tenure& lost = *losses.front().tenure;
   const Hold& winner = lost.owner == one.client ? other : one;
@@ -219,8 +223,7 @@ void explain_overlap(Narrator& narrator, const std::string& one_client,
     narrator.say(fmt::format("{} was promoted at {}{}", lost.server, narrator.when(*promotion),
                              reasons.empty() ? "" : ", after " + listing(reasons)));
   }
-  narrator.say(split ? fmt::format("So both counted {} towards their majority",
-                                   listing(losses.front().servers))
+  narrator.say(split ? fmt::format("So {} voted for both", listing(in_both))
                      : fmt::format("That let {} take the lock", winner.client));
 }
 

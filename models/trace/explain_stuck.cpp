@@ -124,10 +124,10 @@ void explain_longevity(Narrator& narrator, const Tenure& tenure) {
   const auto& keys = history.keys_before(tenure.server, tenure.end.value_or(narrator.now));
   const auto held = std::ranges::find(keys, tenure.key, &HeldKey::key);
   if (abandoned && renewal > abandoned && history[*renewal].actor == tenure.owner) {
+    const std::string session = history.session_word();
     narrator.say(fmt::format(
-        "Its background task lives on and keeps renewing the key, last at {}, so the TTL "
-        "never frees it",
-        narrator.when(tenure.timed)));
+        "Its background task lives on and keeps renewing the {}, last at {}, so it never expires",
+        session.empty() ? "key" : session, narrator.when(tenure.timed)));
   } else if (held == keys.end() || !held->expires) {
     narrator.say("The key has no TTL, so nothing will ever remove it");
   } else {
@@ -135,47 +135,97 @@ void explain_longevity(Narrator& narrator, const Tenure& tenure) {
   }
 }
 
+std::string outcome(const Record& heard) {
+  return heard.kind == timeout ? "no reply" : reply_brief(heard.reply);
+}
+
+/// What each server first said to an attempt. Later replies may be to its clean-up.
+void explain_failed_attempt(Narrator& narrator, Index tried, Index failure) {
+  const History& history = narrator.history;
+  const std::string& client = history[tried].actor;
+  const Found sent = history.first(tried, send, client);
+  if (!sent) return;
+  const std::string label = narrator.label(*sent);
+  std::set<std::string> heard_from;
+  std::map<std::string, std::vector<std::string>> servers_by_outcome;
+  for (Index index = *sent; index < failure; ++index) {
+    const Record& record = history[index];
+    if (record.actor == client && (record.kind == receive || record.kind == timeout) &&
+        command_label(history.command(index)) == label && heard_from.insert(record.peer).second)
+      servers_by_outcome[outcome(narrator.cite(index))].push_back(record.peer);
+  }
+  std::vector<std::string> clauses;
+  for (auto& [said, servers] : servers_by_outcome) {
+    std::ranges::sort(servers);
+    clauses.push_back(said + " from " + listing(servers));
+  }
+  if (clauses.empty()) return;
+  narrator.say(
+      fmt::format("{}'s {} got {}", narrator.who(client), label, fmt::join(clauses, ", and ")));
+  narrator.say(fmt::format("Its attempt failed after {}",
+                           duration_text(narrator.cite(failure).at - history[tried].at)));
+}
+
+/// False unless a waiter has not asked for the lock since it came free.
+bool explain_sleeper(Narrator& narrator, const std::string& client, Index tried) {
+  const History& history = narrator.history;
+  Found freed;
+  for (const Tenure& tenure : history.tenures()) {
+    if (tenure.owner != client) freed = std::max(freed, tenure.end);
+  }
+  const Found latest = history.last_request(narrator.now, client);
+  const bool subscribed = latest && command_label(history.command(*latest)).ends_with("SUBSCRIBE");
+  const Found asked = subscribed ? history.last_request(*latest, client) : latest;
+  if (!open_attempt(history, client) || asked < tried || freed <= asked) return false;
+
+  const Found heard = history.last(narrator.now, receive, client);
+  const bool notified = heard > freed && history.command(*heard).is_nil();
+  // Nobody announces an expiry, so then there was no wake-up to miss.
+  const bool released = history[*freed].kind == execute;
+  narrator.say(
+      fmt::format("{}the lock has been free since {}, but {} last asked before that, at {}",
+                  notified   ? "A wake-up went unheeded: "
+                  : released ? "A missed wake-up: "
+                             : "",
+                  narrator.when(*freed), narrator.who(client), narrator.when(*asked)));
+  if (subscribed && latest > freed) {
+    narrator.say(
+        fmt::format("Its {} ran only at {}", narrator.label(*latest), narrator.when(*latest)));
+  }
+  return true;
+}
+
 void explain_free_lock(Narrator& narrator, const std::string& client, Index tried) {
   const History& history = narrator.history;
-  const auto own = [&](auto... kinds) {
-    return history.last(narrator.now, [&](Index index) {
-      return history[index].actor == client && ((history[index].kind == kinds) || ...);
-    });
-  };
-  const Found heard = own(receive, timeout);
-  const Found asked = own(send);
   const std::vector<std::string> outages =
       narrator.faults(0, narrator.now, [&](const Record& record) {
         return record.kind == crash && !history.is_client(record.actor) &&
                is_down(history, record.actor);
       });
   if (!outages.empty()) narrator.say(listing(outages) + ", for good");
+  if (explain_sleeper(narrator, client, tried)) return;
 
-  Found freed;
-  for (const Tenure& tenure : history.tenures()) {
-    if (tenure.owner != client) freed = std::max(freed, tenure.end);
+  const Found heard = std::max(history.last(narrator.now, receive, client),
+                               history.last(narrator.now, timeout, client));
+  if (heard <= tried) {
+    const bool asked = history.last(narrator.now, send, client) > tried;
+    return narrator.say(
+        fmt::format("{} has waited since {} {}", narrator.who(client), narrator.when(tried),
+                    asked ? "for a reply" : "inside its own process, without asking a server"));
   }
-  if (open_attempt(history, client) && freed > history.last_request(narrator.now, client) &&
-      asked > tried) {
-    const bool notified = own(receive) > freed && history.command(*own(receive)).is_nil();
-    narrator.say(fmt::format("{}: the lock has been free since {}, but {} has not asked since {}",
-                             notified ? "A wake-up went unheeded" : "A missed wake-up",
-                             narrator.when(*freed), client, narrator.when(*asked)));
-  } else if (heard > tried) {
-    const Record& record = history[*heard];
-    narrator.say(fmt::format("No other client's grant is in the way, but {}'s {} got {}", client,
-                             narrator.label(*heard),
-                             record.kind == timeout ? "no reply" : reply_brief(record.reply)));
-    std::vector<std::string> left;
-    for (const HeldKey& held : history.keys_before(record.peer, *heard))
-      left.push_back(held.key + " = " + held.value);
-    if (record.kind == receive && !left.empty())
-      narrator.say(fmt::format("{} still holds {}", record.peer, listing(left)));
-  } else {
-    narrator.say(fmt::format(
-        "{} has waited since {} {}", client, narrator.when(tried),
-        asked > tried ? "for a reply" : "inside its own process, without asking a server"));
+  narrator.say("No other client's grant is in the way");
+  if (const Found failure = history.first(tried, failed, client)) {
+    explain_failed_attempt(narrator, tried, *failure);
+  } else if (!history.command(*heard).is_nil()) {
+    narrator.say(fmt::format("{}'s last {} got {}", narrator.who(client), narrator.label(*heard),
+                             outcome(history[*heard])));
   }
+  const std::string& server = history[*heard].peer;
+  std::vector<std::string> left;
+  for (const HeldKey& held : history.keys_before(server, narrator.now))
+    left.push_back(held.key + " = " + held.value);
+  if (!left.empty() && !is_down(history, server))
+    narrator.say(fmt::format("{} still holds {}", server, listing(left)));
 }
 
 }  // namespace
@@ -184,8 +234,7 @@ std::string explain_stuck_lock(Narrator& narrator) {
   const History& history = narrator.history;
   const std::string& client = history[narrator.now].actor;
   const Index tried = history.last(narrator.now, attempt, client).value_or(0);
-  const Found began = history.last(narrator.now, start, client);
-  const bool is_probe = began && history[*began].text == "probe";
+  const bool is_probe = narrator.who(client) != client;
   if (const Found calm = history.last(narrator.now, quiet, "")) narrator.cite(*calm);
 
   const Tenure* held = blocker(history, tried, narrator.now);

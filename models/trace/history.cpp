@@ -72,6 +72,12 @@ bool History::is_database(const std::string& actor) const {
   return scenario_.has_database && actor == scenario_.servers.back();
 }
 
+std::string History::session_word() const {
+  const DeploymentKind kind = scenario_.deployment.kind;
+  if (kind == DeploymentKind::zookeeper) return "session";
+  return kind == DeploymentKind::etcd ? "lease" : "";
+}
+
 Found History::origin(int message) const { return look_up(origins_, message); }
 Found History::handling(int request) const { return look_up(handlings_, request); }
 Found History::answer(int request) const { return look_up(answers_, request); }

@@ -40,6 +40,9 @@ class History {
   /// Whether the run has more than one lock, so that sentences must say which.
   [[nodiscard]] bool several_locks() const { return several_locks_; }
 
+  /// What keeps a grant alive where no TTL does: "session" or "lease". Otherwise empty.
+  [[nodiscard]] std::string session_word() const;
+
   /// The send, answer or push of a message.
   [[nodiscard]] Found origin(int message) const;
   /// The execute or refuse of a request.

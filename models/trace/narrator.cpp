@@ -1,5 +1,7 @@
 #include "models/trace/narrator.hpp"
 
+#include <algorithm>
+
 #include "models/trace/commands.hpp"
 #include "models/trace/words.hpp"
 
@@ -8,7 +10,22 @@ namespace locksim::trace {
 using enum RecordKind;
 
 void Narrator::say(const std::string& sentence) {
-  if (!sentence.empty()) cause_ += (cause_.empty() ? "" : " ") + sentence + ".";
+  if (!sentence.empty()) cause_ += (cause_.empty() ? "" : " ") + capitalised(sentence) + ".";
+}
+
+/// A server's name, or a word that may be an identifier, keeps its spelling.
+std::string Narrator::capitalised(std::string sentence) const {
+  const std::string word = sentence.substr(0, sentence.find_first_of(" ',."));
+  const bool plain =
+      std::ranges::all_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+  if (plain && !word.empty() && std::ranges::count(history.scenario().servers, word) == 0)
+    sentence[0] = static_cast<char>(sentence[0] - 'a' + 'A');
+  return sentence;
+}
+
+std::string Narrator::who(const std::string& client) const {
+  const Found began = history.last(now, start, client);
+  return began && history[*began].text == "probe" ? "the new client" : client;
 }
 
 const Record& Narrator::cite(Index index) {
@@ -65,9 +82,11 @@ std::string Narrator::fault(Index index) {
     if (!sent) return fmt::format("replication from {} to {}", record.peer, actor);
     const Record& origin = history[*sent];
     if (origin.kind == push) return fmt::format("{}'s message to {}", origin.actor, origin.peer);
-    return origin.kind == send
-               ? fmt::format("{}'s {} to {}", origin.actor, label(*sent), origin.peer)
-               : fmt::format("the reply to {}'s {}", origin.peer, label(*sent));
+    if (origin.kind == send)
+      return fmt::format("{}'s {} to {}", origin.actor, label(*sent), origin.peer);
+    return fmt::format("{} reply to {}'s {}",
+                       history.scenario().deployment.nodes > 1 ? origin.actor + "'s" : "the",
+                       origin.peer, label(*sent));
   };
   switch (record.kind) {
     case pause:
@@ -116,7 +135,7 @@ Explanation Narrator::finish(std::string headline, std::string label) && {
   if (!others.empty()) say("In this run " + listing(others));
   if (!history.first(0, [&](Index index) { return !history[index].fault.empty(); }))
     say("No fault is needed");
-  return {std::move(headline), std::move(label), std::move(cause_), std::move(cited_)};
+  return {capitalised(std::move(headline)), std::move(label), std::move(cause_), std::move(cited_)};
 }
 
 }  // namespace locksim::trace

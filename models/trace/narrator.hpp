@@ -24,14 +24,15 @@ class Narrator {
   const History& history;
   const Index now;  ///< The violation.
 
-  /// Adds a sentence; this supplies its full stop.
+  /// Adds a sentence; this supplies its capital and its full stop.
   void say(const std::string& sentence);
-  [[nodiscard]] bool silent() const { return cause_.empty(); }
   const Record& cite(Index index);
   /// Cites a record and gives its time: "10.001 s".
   std::string when(Index index);
   /// Cites a request and names it: "DEL".
   std::string label(Index index);
+  /// A client's name, or "the new client" for the one that tests availability.
+  [[nodiscard]] std::string who(const std::string& client) const;
   /// Cites a fault and gives a clause: "A paused for 4.8 s".
   std::string fault(Index index);
   /// Clauses for the faults in [start, end) that have not been cited and that pass a test.
@@ -47,6 +48,7 @@ class Narrator {
   Explanation finish(std::string headline, std::string label) &&;
 
  private:
+  [[nodiscard]] std::string capitalised(std::string sentence) const;
   [[nodiscard]] bool untold_fault(Index index) const;
   std::string partition_clause(Index index);
   std::string crash_clause(Index index);

@@ -131,7 +131,7 @@ TEST_CASE("a split vote names the node in both majorities") {
   run.take("B", {"r2", "r3"});
   const auto cause = exclusion_cause(run);
   CHECK(cause == Contains("r2 crashed at 0.004 s and came back 50 ms later, empty"));
-  CHECK(cause == Contains("both counted r2"));
+  CHECK(cause == Contains("r2 voted for both"));
 }
 
 TEST_CASE("a stuck key is traced to a missing TTL or to its renewals") {
@@ -190,7 +190,7 @@ TEST_CASE("a late commit is not the lock's fault") {
   const auto story = run.tell("no-oversell", "db", "", "2 sold from a stock of 1");
   CHECK(story["headline"] == "2 sold from a stock of 1.");
   const doctest::String cause = story["cause"].get<std::string>().c_str();
-  CHECK(cause == Contains("The lock was sound"));
+  CHECK(cause == Contains("The holders took turns"));
   CHECK(cause == Contains("A's COMMIT, sent after it left"));
 }
 
