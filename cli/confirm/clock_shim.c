@@ -22,26 +22,26 @@ static int64_t wall_millis(void) {
   return __atomic_load_n(mapped, __ATOMIC_ACQUIRE);
 }
 
-int clock_gettime(clockid_t clock, struct timespec* reading) {
-  if (clock != CLOCK_REALTIME && clock != CLOCK_REALTIME_COARSE) {
-    return (int)syscall(SYS_clock_gettime, clock, reading);
+int clock_gettime(clockid_t clock_id, struct timespec* tp) {
+  if (clock_id != CLOCK_REALTIME && clock_id != CLOCK_REALTIME_COARSE) {
+    return (int)syscall(SYS_clock_gettime, clock_id, tp);
   }
   const int64_t millis = wall_millis();
-  reading->tv_sec = millis / 1000;
-  reading->tv_nsec = millis % 1000 * 1000000;
+  tp->tv_sec = millis / 1000;
+  tp->tv_nsec = millis % 1000 * 1000000;
   return 0;
 }
 
-int gettimeofday(struct timeval* restrict reading, void* restrict zone) {
+int gettimeofday(struct timeval* restrict tv, void* restrict tz) {
   const int64_t millis = wall_millis();
-  reading->tv_sec = millis / 1000;
-  reading->tv_usec = millis % 1000 * 1000;
-  if (zone != NULL) *(struct timezone*)zone = (struct timezone){0};
+  tv->tv_sec = millis / 1000;
+  tv->tv_usec = millis % 1000 * 1000;
+  if (tz != NULL) *(struct timezone*)tz = (struct timezone){0};
   return 0;
 }
 
-time_t time(time_t* reading) {
+time_t time(time_t* timer) {
   const time_t seconds = wall_millis() / 1000;
-  if (reading != NULL) *reading = seconds;
+  if (timer != NULL) *timer = seconds;
   return seconds;
 }
