@@ -52,7 +52,7 @@ std::string fault_settings(Dice& dice, const std::string& fault, bool has_backgr
 }
 
 std::string deployment_for(Dice& dice, const std::string& recipe, const std::string& fault) {
-  const std::string persistence =
+  std::string persistence =
       fmt::format(R"("persistence": "{}")", dice.one_of({"none", "none", "rdb", "aof-always"}));
   if (recipe == "redlock") {
     return fmt::format(R"("kind": "independent", "nodes": {}, {})", dice.between(2, 3),
