@@ -23,6 +23,6 @@ Replay replay(Model& model, const Schedule& schedule, Strictness strictness);
 
 /// A run with the same violation and no more faults, actors or steps, in that order of importance;
 /// and with the earliest times and the smallest faults that it allows.
-Replay shrink(Model& model, Replay run);
+Replay shrink(Model& model, const Schedule& schedule);
 
 }  // namespace locksim::sim

@@ -26,7 +26,8 @@ auto size_of(const Replay& run) {
 
 class Shrinker {
  public:
-  Shrinker(Model& model, Replay run) : model_(model), best_(std::move(run)) {}
+  Shrinker(Model& model, const Schedule& schedule)
+      : model_(model), best_(replay(model, schedule, Strictness::exact)) {}
 
   Replay run() {
     for (auto before = size_of(best_);; before = size_of(best_)) {
@@ -95,6 +96,6 @@ class Shrinker {
 
 }  // namespace
 
-Replay shrink(Model& model, Replay run) { return Shrinker(model, std::move(run)).run(); }
+Replay shrink(Model& model, const Schedule& schedule) { return Shrinker(model, schedule).run(); }
 
 }  // namespace locksim::sim

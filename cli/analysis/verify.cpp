@@ -51,8 +51,7 @@ Finding tell(const Scenario& scenario, const std::string& property, const sim::S
   if (!run.violation) return {.shortfall = Shortfall::approximation, .detail = run.divergence};
   if (shrink) {
     const auto silent = world_factory(scenario, property, concrete(plain_time))();
-    run =
-        sim::replay(*model, sim::shrink(*silent, std::move(run)).schedule, sim::Strictness::exact);
+    run = sim::replay(*model, sim::shrink(*silent, run.schedule).schedule, sim::Strictness::exact);
     if (!run.violation) throw std::logic_error("a shrunk trace did not replay: " + run.divergence);
   }
   Finding finding{.verdict = Verdict::violated,
