@@ -181,8 +181,8 @@ class FaultInquiry {
     std::string text;
     std::string brief = "violated";
     if (found.holds) {
-      text = fmt::format("Survives {} after {} to {}", what, duration_text(*found.holds),
-                         duration_text(ceiling));
+      const std::string least = found.holds == 0 ? "up" : duration_text(*found.holds);
+      text = fmt::format("Survives {} after {} to {}", what, least, duration_text(ceiling));
       text += found.violated ? "; one after " + duration_text(*found.violated) + breaks : ".";
       brief = found.holds == 0 ? "holds" : "safe after " + duration_text(*found.holds);
     } else if (found.violated) {

@@ -10,8 +10,15 @@ namespace locksim::cli {
 
 Sample Inquiry::sample(const Variant& variant, const Hint& hint) {
   Finding finding;
+  std::string identity;
   try {
-    finding = checker.check(variant().scenario, property, /*shrink=*/false);
+    const LoadedScenario changed = variant();
+    identity = changed.resolved->dump();
+    if (proofs != nullptr && proofs->contains(identity)) {
+      faults_struck = proofs->at(identity);
+      return {Answer::holds};
+    }
+    finding = checker.check(changed.scenario, property, /*shrink=*/false);
   } catch (const InputError& error) {
     doubt = "the variant was refused (" + reports::split_lines(error.what()).front() + ")";
     return {Answer::unknown};
@@ -21,6 +28,7 @@ Sample Inquiry::sample(const Variant& variant, const Hint& hint) {
   }
   if (finding.verdict == Verdict::holds) {
     faults_struck = std::ranges::count(finding.fault_struck, false) == 0;
+    if (proofs != nullptr) (*proofs)[identity] = faults_struck;
     return {Answer::holds};
   }
   doubt = cause_of(finding);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,12 +20,17 @@ struct Margin {
   std::string breaking_name;                ///< "a pause of 24.951 s".
 };
 
+/// Variants that need no search, each with whether all its faults struck. A proof of
+/// `mutual-exclusion` serves for `lease-exclusion`, which counts fewer holders.
+using Proofs = std::map<std::string, bool>;
+
 /// One property of one design, and the means to check its variants.
 struct Inquiry {
   const LoadedScenario& design;
   const std::string& property;
   Checker& checker;
   Finding without_faults;
+  Proofs* proofs = nullptr;
 
   /// Why the last variant without a verdict had none.
   std::string doubt;

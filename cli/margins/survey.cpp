@@ -19,6 +19,38 @@ Inquiry inquiry_for(const Survey& survey, Checker& checker) {
   return {survey.subject->loaded.value(), survey.property, checker, survey.without_faults};
 }
 
+void answer(Survey& survey, std::size_t question, Checker& checker, Proofs* proofs) {
+  Inquiry inquiry = inquiry_for(survey, checker);
+  inquiry.proofs = proofs;
+  survey.margins.at(question) = survey.questions.at(question).ask(inquiry);
+}
+
+/// The survey of the same design that is about `property`, if there is one.
+Survey* sibling(std::vector<Survey>& surveys, const Survey& survey, const std::string& property) {
+  const auto found = std::ranges::find_if(surveys, [&](const Survey& other) {
+    return other.subject == survey.subject && other.property == property;
+  });
+  return found == surveys.end() ? nullptr : &*found;
+}
+
+/// A question about `lease-exclusion` follows the same one about `mutual-exclusion` in one job,
+/// to use its proofs.
+void plan_questions(std::vector<Survey>& surveys, Survey& survey, std::vector<Job>& jobs) {
+  survey.margins.resize(survey.questions.size());
+  const Survey* strong = sibling(surveys, survey, "mutual-exclusion");
+  Survey* weak = sibling(surveys, survey, "lease-exclusion");
+  if (&survey == weak && strong != nullptr) return;
+  Survey* follower = &survey == strong ? weak : nullptr;
+  for (std::size_t n = 0; n < survey.questions.size(); ++n) {
+    jobs.push_back(
+        {survey.subject, survey.questions[n].key, [&survey, follower, n](Checker& checker) {
+           Proofs proofs;
+           answer(survey, n, checker, &proofs);
+           if (follower != nullptr) answer(*follower, n, checker, &proofs);
+         }});
+  }
+}
+
 }  // namespace
 
 void conduct(std::vector<Survey>& surveys, const Resources& resources) {
@@ -42,13 +74,7 @@ void conduct(std::vector<Survey>& surveys, const Resources& resources) {
   for (std::size_t i = 0; i < surveys.size(); ++i) {
     Survey& survey = surveys[i];
     if (!survey.subject->sound()) continue;
-    survey.margins.resize(survey.questions.size());
-    for (std::size_t n = 0; n < survey.questions.size(); ++n) {
-      jobs.push_back({survey.subject, survey.questions[n].key, [&survey, n](Checker& checker) {
-                        Inquiry inquiry = inquiry_for(survey, checker);
-                        survey.margins[n] = survey.questions[n].ask(inquiry);
-                      }});
-    }
+    plan_questions(surveys, survey, jobs);
     if (!survey.wants_fault_sets || survey.as_written.verdict == Verdict::holds) continue;
     jobs.push_back({survey.subject, "sets of faults", [&survey, &sets, i](Checker& checker) {
                       Inquiry inquiry = inquiry_for(survey, checker);

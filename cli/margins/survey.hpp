@@ -20,6 +20,7 @@ struct Survey {
 };
 
 /// Answers every question, and fills in each subject's `properties` with verdicts and margins.
+/// A design's two exclusion properties must have the same questions.
 void conduct(std::vector<Survey>& surveys, const Resources& resources);
 
 /// The questions for those of `faults` that can strike the design; for all that can, if it is

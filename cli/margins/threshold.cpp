@@ -32,6 +32,8 @@ class Bisection {
   /// `mild` holds or is just out of range; `harsh` does not hold.
   void narrow(std::int64_t mild, std::int64_t harsh) {
     const std::int64_t sign = harsh > mild ? 1 : -1;
+    // A first hint that only repeats the value shows that these traces carry no information.
+    hints_help_ = hint_ != harsh;
     const std::int64_t first_doubt = close_in(sign * mild, sign * harsh, sign, Answer::holds);
     if (found_.violated && sign * *found_.violated > first_doubt) {
       close_in(first_doubt, sign * *found_.violated, sign, Answer::unknown);
@@ -47,7 +49,7 @@ class Bisection {
     int hints_taken = 0;
     std::int64_t stride = 1;
     while (high - low > 1 && !found_.stopped) {
-      const bool guided = hint_ && sign * *hint_ > low;
+      const bool guided = hints_help_ && hint_ && sign * *hint_ > low;
       const std::int64_t top = guided ? std::min(sign * *hint_, high) : high;
       // A third of the way down, not half: that side's answers cost less.
       const std::int64_t third = std::max<std::int64_t>((top - low) / 3, 1);
@@ -68,6 +70,7 @@ class Bisection {
   const Probe& probe_;
   Threshold found_;
   std::optional<std::int64_t> hint_;
+  bool hints_help_ = true;
 };
 
 }  // namespace

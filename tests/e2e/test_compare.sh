@@ -20,5 +20,6 @@ exits 2 locksim compare lease.json --try lock.tll=60s --fault pause
 shows out "survives 24.95"
 shows out "lock.tll"
 
-exits 0 locksim compare "$repository/scenarios/designs" -o designs.html -o designs.json
+exits 0 locksim compare "$repository/scenarios/designs" --fault pause --fault eviction \
+  --property mutual-exclusion -o designs.html -o designs.json
 json designs.json '[.comparison.rows[].design] | unique | length == 7'

@@ -54,6 +54,14 @@ pair faults.pause.up_to 24950 24951
 measure lease.json --set clients.work=0..1m --fault pause
 pair faults.pause.up_to null 0
 
+# Proofs that one property lends to another change no answer.
+for property in mutual-exclusion lease-exclusion; do
+  exits 0 locksim margins lease.json --property "$property" -o "$property.json"
+done
+exits 0 locksim margins lease.json -o all.json
+jq -s '[.[].results[0].properties] | .[0] + .[1] + .[2] == .[0]' all.json ./*-exclusion.json >same.json
+json same.json .
+
 # Whatever the outage is, `check` agrees on both sides of it.
 exits 0 locksim margins lease.json --property availability -o outage.json
 outage=$(jq '.results[0].properties.availability.margins.recover_within.holds_ms' outage.json)
