@@ -12,6 +12,9 @@ void open_math(Sandbox& lua);
 void open_string(Sandbox& lua);
 void open_table(Sandbox& lua);
 
+/// The source, with every comparison passing through Sandbox::order_of_strings.
+std::string guard_comparisons(std::string_view source);
+
 /// Leaves only the named fields in the table on top of the stack.
 void keep_only(Sandbox& lua, std::initializer_list<std::string_view> names);
 /// Makes the function called `name` in the table on top of the stack run `before` first, which may

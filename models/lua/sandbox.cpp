@@ -36,6 +36,7 @@ Sandbox::Sandbox() : state_(lua_newstate(Budget::allocate, &budget_), lua_close)
   run(nullptr, [this] {
     open_globals();
     open_time_type();
+    open_string_order();
   });
 }
 
@@ -208,7 +209,11 @@ void Sandbox::start_afresh(const std::string& file, int line) {
 }
 
 void Sandbox::load(const std::string& name, std::string_view source) {
+  // Compiled as written first, so that a syntax error quotes the user's own text.
   load_chunk('@' + name, source);
+  if (source.find_first_of("<>") == std::string_view::npos) return;
+  lua_pop(state(), 1);
+  load_chunk('@' + name, guard_comparisons(source));
 }
 
 void Sandbox::load_library(const std::string& name, std::string_view source) {

@@ -113,6 +113,9 @@ class Sandbox {
   [[noreturn]] void throw_failure(int status);
   void refuse_time_keys(int levels);
   void open_time_type();
+  void open_string_order();
+  /// Below, at or above zero, if the two operands of a comparison are strings.
+  std::optional<int> order_of_strings();
   void forget_times();
   void load_chunk(const std::string& chunk, std::string_view source);
   void open_globals();
@@ -136,6 +139,8 @@ class Sandbox {
   int new_time_ = LUA_NOREF;
   int time_type_ = LUA_NOREF;
   int time_objects_ = LUA_NOREF;  ///< Each time object of this run, to its place in `times_`.
+  int stand_in_ = LUA_NOREF;      ///< For the string `stood_for_`, in a comparison.
+  std::string stood_for_;
   std::vector<Sum> times_;
   std::vector<Sum> spelled_times_;  ///< Those that this run has seen in strings.
 };

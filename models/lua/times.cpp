@@ -65,18 +65,14 @@ void set_arithmetic(Sandbox& lua) {
   }
 }
 
-void set_order(Sandbox& lua, const char* name, bool (Oracle::*compare)(const Sum&, const Sum&)) {
-  lua.set_function(name, [&lua, compare](lua_State* state) {
-    if (!lua.is_number(1) || !lua.is_number(2)) {
-      lua.refuse(
-          fmt::format("attempt to compare {} with {}", type_name(lua, 1), type_name(lua, 2)));
-    }
-    const Sum left = operand(lua, 1);
-    const Sum right = operand(lua, 2);
-    const bool ordered = !std::isnan(left.constant) && !std::isnan(right.constant);
-    lua_pushboolean(state, static_cast<int>(ordered && (lua.oracle().*compare)(left, right)));
-    return 1;
-  });
+bool in_order(Sandbox& lua, bool or_equal) {
+  if (!lua.is_number(1) || !lua.is_number(2)) {
+    lua.refuse(fmt::format("attempt to compare {} with {}", type_name(lua, 1), type_name(lua, 2)));
+  }
+  const Sum left = operand(lua, 1);
+  const Sum right = operand(lua, 2);
+  if (std::isnan(left.constant) || std::isnan(right.constant)) return false;
+  return or_equal ? lua.oracle().at_most(left, right) : lua.oracle().less(left, right);
 }
 
 bool has_time_key(lua_State* state, int depth) {
@@ -111,8 +107,14 @@ void Sandbox::open_time_type() {
   // All cdata share one metatable. Replacing it also puts the whole FFI out of reach.
   lua_newtable(lua);
   set_arithmetic(*this);
-  set_order(*this, "__lt", &Oracle::less);
-  set_order(*this, "__le", &Oracle::at_most);
+  for (const bool or_equal : {false, true}) {
+    set_function(or_equal ? "__le" : "__lt", [this, or_equal](lua_State* caller) {
+      const std::optional<int> order = order_of_strings();
+      const bool ordered = order ? *order < (or_equal ? 1 : 0) : in_order(*this, or_equal);
+      lua_pushboolean(caller, static_cast<int>(ordered));
+      return 1;
+    });
+  }
   set_function("__eq", [this](lua_State* caller) {
     const bool equal =
         is_number(1) && is_number(2) && oracle().equal(operand(*this, 1), operand(*this, 2));
