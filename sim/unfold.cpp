@@ -112,7 +112,7 @@ class Unfolder final : Step, Timings {
       for (OpenChoice choice : entry.choices) {
         if (choice.size) choice.difference = definition_of(*choice.size);
         if (const auto& known = choice.difference) {
-          choice.value = times[known->left] - times[known->right] + known->limit;
+          choice.value = times[known->left] - times[known->right];
         }
         schedule.back().choices.push_back({std::string(choice.topic), choice.value});
       }
@@ -142,11 +142,10 @@ class Unfolder final : Step, Timings {
         .choices.push_back(choice);
   }
 
-  // A size is `time(left) - time(right) + limit` for two variables.
+  // A size is `time(left) - time(right)` for two variables.
   void define(Size& size, Difference definition) {
     size.definition = definition;
-    problem_.require(definition.left, definition.right,
-                     {size.range.min - definition.limit, size.range.max - definition.limit});
+    problem_.require(definition.left, definition.right, size.range);
     if (size.range.min >= 0) problem_.prefer_small(definition.left, definition.right);
     if (size.range.max <= 0) problem_.prefer_small(definition.right, definition.left);
   }
@@ -156,6 +155,24 @@ class Unfolder final : Step, Timings {
     return sizes_[index].definition.value();
   }
 
+  // A size is defined, where it is first used, as the distance from the oldest instant there to a
+  // new variable. The two then cancel, which keeps the problem one that shortest paths can solve.
+  void define_by_use(const Summand& use, const Sum& sum) {
+    Size& size = sizes_[size_of_.at(use.variable)];
+    const Summand* oldest = nullptr;
+    for (const Summand& part : sum.parts) {
+      if (part.kind != Summand::Kind::instant || std::abs(part.weight) != std::abs(use.weight))
+        continue;
+      if (oldest == nullptr || instants_[part.variable] < instants_[oldest->variable])
+        oldest = &part;
+    }
+    if (size.definition || oldest == nullptr) return;
+    const Variable from = instants_[oldest->variable];
+    const Variable shifted = problem_.add();
+    define(size, oldest->weight == use.weight ? Difference{shifted, from, 0}
+                                              : Difference{from, shifted, 0});
+  }
+
   // A remainder follows from the times, so here it takes whichever value makes the sum smallest.
   Sum in_problem(const Sum& sum) {
     Sum result = sum.constant;
@@ -163,32 +180,16 @@ class Unfolder final : Step, Timings {
       if (part.kind == Summand::Kind::instant) {
         result.add({.variable = instants_[part.variable], .weight = part.weight});
       } else if (part.kind == Summand::Kind::size) {
+        define_by_use(part, sum);
         const Difference size = definition_of(size_of_.at(part.variable));
         result.add({.variable = size.left, .weight = part.weight});
         result.add({.variable = size.right, .weight = -part.weight});
-        result.constant += part.weight * static_cast<double>(size.limit);
+
       } else if (part.weight < 0) {
         result.constant += part.weight * static_cast<double>(part.range.max);
       }
     }
     return result;
-  }
-
-  // A size that first shifts one instant into another is their difference, which keeps the
-  // problem one that shortest paths can solve.
-  bool define_by_shift(const Sum& point, Instant shifted) {
-    if (point.parts.size() != 2 || !point.whole) return false;
-    const auto [from, by] =
-        std::minmax(point.parts[0], point.parts[1],
-                    [](auto& left, auto& right) { return left.kind < right.kind; });
-    if (from.kind != Summand::Kind::instant || by.kind != Summand::Kind::size) return false;
-    Size& size = sizes_[size_of_.at(by.variable)];
-    if (size.definition || std::abs(by.weight) != 1) return false;
-    const auto constant = static_cast<Millis>(point.constant);
-    define(size, by.weight > 0
-                     ? Difference{instants_[shifted], instants_[from.variable], -constant}
-                     : Difference{instants_[from.variable], instants_[shifted], constant});
-    return true;
   }
 
   Instant now() override { return now_; }
@@ -202,7 +203,6 @@ class Unfolder final : Step, Timings {
 
   Instant at(const Sum& point, Millis spread) override {
     const Instant instant = after(now_, {0, forever});
-    if (spread == 0 && define_by_shift(point, instant)) return instant;
     const Sum late = Sum::of_instant(instant) - point;
     problem_.require_at_most_zero(in_problem(late - static_cast<double>(spread)));
     problem_.require_at_most_zero(in_problem(late * -1 - (1 - least_positive(late))));

@@ -147,8 +147,7 @@ bool fold_reply(World& world, int client, std::size_t index) {
   const bool in_time =
       reply.deadline == no_instant || (!reply.late && outlasts_round_trip(world, client, plan));
   if (!in_time || plan.gather == Gather::early_majority ||
-      world.state.servers[reply.server].heal != no_instant ||
-      world.setup.of_kind(FaultKind::interrupt) != 0) {
+      world.state.servers[reply.server].heal != no_instant) {
     return false;
   }
   if (plan.gather == Gather::one && threats_to(world, client, reply.server) != 0) return false;

@@ -61,8 +61,8 @@ void kill_task(World& world, const Fault& fault, int client, int lane) {
 
 Ways ways_to_interrupt(const World& world, const Fault& /*fault*/, int client) {
   const auto& tasks = world.state.clients[client].tasks;
-  const bool waits =
-      !tasks.empty() && tasks[0].lane == main_lane && tasks[0].status >= Task::Status::calling;
+  const bool waits = !tasks.empty() && tasks[0].lane == main_lane &&
+                     (tasks[0].status >= Task::Status::calling || tasks[0].interruptible);
   return Ways(waits ? 1 : 0);
 }
 

@@ -28,6 +28,7 @@ void visit(Visitor& visitor, const Setup& setup, Task& task) {
   visitor.number(task.status);
   if (task.status == Task::Status::calling) visitor.number(task.yes);
   if (setup.watch == Watch::availability) visitor.flags(task.paused);
+  if (setup.phases_matter) visitor.flags(task.interruptible);
 }
 
 /// Without its server, which the caller knows.

@@ -38,8 +38,9 @@ struct Task {
   std::uint16_t name = 0;
   Lane lane = main_lane;
   Status status = Status::answered;
-  std::uint8_t yes = 0;  ///< Votes so far.
-  bool paused = false;   ///< `due` ends a pause of this task alone.
+  std::uint8_t yes = 0;        ///< Votes so far.
+  bool interruptible = false;  ///< Its answer is still on its way.
+  bool paused = false;         ///< `due` ends a pause of this task alone.
 };
 
 /// A request and then its reply, or a message that goes one way.

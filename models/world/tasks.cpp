@@ -8,7 +8,7 @@
 #include "models/errors.hpp"
 #include "models/world/calls.hpp"
 #include "models/world/clocks.hpp"
-#include "models/world/events.hpp"
+#include "models/world/faults.hpp"
 #include "models/world/pauses.hpp"
 #include "models/world/program_call.hpp"
 #include "models/world/progress.hpp"
@@ -31,6 +31,7 @@ void give(Task& task, Term answer, Instant due = no_instant) {
   task.answer = answer;
   task.due = due;
   task.yes = 0;
+  task.interruptible = false;
 }
 
 bool waits_until(World& world, const Task& task, Action::Until until) {
@@ -76,9 +77,8 @@ void begin_wait(World& world, int client, Task& task, const Plan& plan) {
   } else {
     task.status = Status::waiting;
     task.due = end_of_wait(world, client, task, plan);
-    // Only an interrupt can tell a plain sleep from an answer that is on its way.
-    if (plan.until == Action::Until::nothing && task.due != no_instant &&
-        world.setup.of_kind(FaultKind::interrupt) == 0) {
+    // A plain sleep is an answer that is on its way.
+    if (plan.until == Action::Until::nothing && task.due != no_instant) {
       answer_task_at(world, client, task.lane, world.constants.no, task.due);
     }
   }
@@ -255,6 +255,7 @@ void wake_task(World& world, int client, Lane lane) {
   Client& owner = world.client(client);
   Task& task = *find_task(owner, lane);
   task.due = no_instant;
+  task.interruptible = false;
   if (task.status == Status::waiting) give(task, world.constants.no);
   if (task.paused) end_task_pause(world, client, task);
   if (!owner.started) note_start(world, client);
@@ -269,8 +270,9 @@ void answer_task(World& world, int client, Lane lane, Term answer) {
 void answer_task_at(World& world, int client, Lane lane, Term answer, Instant due) {
   Task& task = *find_task(world.client(client), lane);
   give(task, answer, due);
-  if (world.setup.options.reductions.look_ahead && runs_alone(world, client) &&
-      !world.program->uses_ledger()) {
+  task.interruptible = lane == main_lane && open_faults(world, FaultKind::interrupt) != 0;
+  if (world.setup.options.reductions.look_ahead && !task.interruptible &&
+      runs_alone(world, client) && !world.program->uses_ledger()) {
     look_ahead(world, client, task);
   }
 }
