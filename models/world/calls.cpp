@@ -71,12 +71,6 @@ std::pair<int, int> servers_of(World& world, int client, const Plan& plan) {
   return {plan.target == Target::one_node ? plan.node : 0, 1};
 }
 
-bool awaits(const Client& client, Lane lane, std::optional<Stage> stage = std::nullopt) {
-  return std::ranges::any_of(client.exchanges, [&](const Exchange& exchange) {
-    return exchange.awaited && exchange.lane == lane && (!stage || exchange.stage == *stage);
-  });
-}
-
 /// Adds a reply to the call. Returns the call's answer if that completes it.
 std::optional<Term> gather(World& world, int client, Task& task, int slot, Term reply) {
   const Plan& plan = plan_of(world, task);
@@ -153,7 +147,12 @@ bool fold_reply(World& world, int client, std::size_t index) {
   if (plan.gather == Gather::one && threats_to(world, client, reply.server) != 0) return false;
   reply.awaited = false;
   const bool last = !awaits(owner, reply.lane);
-  const bool covered = awaits(owner, reply.lane, Stage::request);
+  const auto ends_later = [&](const Exchange& other) {
+    const bool kept_back = other.stage == Stage::failure && other.due == no_instant;
+    return other.awaited && other.lane == reply.lane &&
+           (other.stage == Stage::request || kept_back);
+  };
+  const bool covered = std::ranges::any_of(owner.exchanges, ends_later);
   reply.awaited = true;
   if (!last && !covered) return false;
   if ((reply.exposed = expose(world, client, reply))) return false;
@@ -230,6 +229,12 @@ void fail_connections(World& world, int client, Lane lane, std::uint32_t servers
 }
 
 }  // namespace
+
+bool awaits(const Client& client, Lane lane, std::optional<Stage> stage) {
+  return std::ranges::any_of(client.exchanges, [&](const Exchange& exchange) {
+    return exchange.awaited && exchange.lane == lane && (!stage || exchange.stage == *stage);
+  });
+}
 
 Exchange& enqueue(World& world, int client, const Exchange& exchange) {
   auto& exchanges = world.client(client).exchanges;

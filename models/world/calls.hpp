@@ -10,6 +10,9 @@ inline bool same_connection(const Exchange& left, const Exchange& right) {
   return left.server == right.server && left.lane == right.lane;
 }
 
+/// Whether the lane's call has a part outstanding, or one at this stage.
+bool awaits(const Client& client, Lane lane, std::optional<Exchange::Stage> stage = std::nullopt);
+
 /// Adds an exchange behind those of its lane.
 Exchange& enqueue(World& world, int client, const Exchange& exchange);
 void remove_exchange(World& world, int client, std::size_t index);

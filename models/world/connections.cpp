@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "models/world/calls.hpp"
+#include "models/world/program_call.hpp"
+#include "models/world/tasks.hpp"
 
 namespace locksim::world {
 namespace {
@@ -17,6 +19,19 @@ bool is_travelling(const Exchange& exchange) {
 Instant time_to_notice(World& world, const Exchange& exchange) {
   const Range latency = world.scenario.latency;
   return world.after(exchange.deadline == no_instant ? latency : Range{latency.min, sim::forever});
+}
+
+// See Reductions::folded_replies.
+bool can_keep_back(World& world, int client, const Exchange& failure) {
+  Client& owner = world.client(client);
+  if (!world.setup.options.reductions.folded_replies || failure.resends > 0 ||
+      failure.deadline == no_instant || !awaits(owner, failure.lane, Stage::request) ||
+      !world.state.servers[failure.server].links.empty()) {
+    return false;
+  }
+  const Plan& plan = plan_of(world, *find_task(owner, failure.lane));
+  return plan.target == Target::all_nodes && plan.requests.size() == 1 &&
+         plan.gather != Gather::early_majority;
 }
 
 bool is_in_use(const World& world, int client, int server, Lane lane) {
@@ -160,7 +175,16 @@ void break_exchange(World& world, int client, std::size_t index) {
               .resends = exchange.resends,
               .awaited = true,
               .request_message = exchange.request_message};
-  exchange.due = time_to_notice(world, exchange);
+  if (!can_keep_back(world, client, exchange)) exchange.due = time_to_notice(world, exchange);
+}
+
+void reveal_failures(World& world, int client, Lane lane) {
+  Client& owner = world.client(client);
+  for (Exchange& exchange : owner.exchanges) {
+    if (exchange.lane != lane || exchange.stage != Stage::failure || exchange.due != no_instant)
+      continue;
+    if (!awaits(owner, lane, Stage::request)) exchange.due = time_to_notice(world, exchange);
+  }
 }
 
 void drop_connections(World& world, int server) {

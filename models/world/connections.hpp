@@ -19,6 +19,8 @@ void close_connection(World& world, int client, Lane lane, int server, bool may_
 void pack_closed_lanes(World& world, int client, int server, Lane lane);
 /// The server's end breaks: the exchange gets no reply, and the client learns so in time.
 void break_exchange(World& world, int client, std::size_t index);
+/// Lets the client learn of failures that were kept back while other requests of the call were out.
+void reveal_failures(World& world, int client, Lane lane);
 /// The server drops every connection. What is under way may or may not get through.
 void drop_connections(World& world, int server);
 

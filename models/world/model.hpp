@@ -11,7 +11,7 @@ struct Reductions {
   /// Clients of one group, and independent nodes, run the same code, so their order means nothing.
   bool symmetry = true;
   /// A task that waits for all its replies sees only the last, which comes one latency after the
-  /// last request is served.
+  /// last request is served. Nor can it see before then that a request has failed.
   bool folded_replies = true;
   /// Nobody can see a lone task compute or sleep, so it may do so as soon as it has its answer.
   bool look_ahead = true;
@@ -22,8 +22,11 @@ struct Reductions {
   bool drop_unseen = true;
   /// It takes two clients to break exclusion, so a run with only one left is over.
   bool early_end = true;
+  /// Abandoned requests that are released together, and may each be lost, can be lost last of all.
+  /// So out of turn only those that change something are tried.
+  bool ordered_losses = true;
 
-  static constexpr Reductions none() { return {false, false, false, false, false, false}; }
+  static constexpr Reductions none() { return {false, false, false, false, false, false, false}; }
 };
 
 struct WorldOptions {

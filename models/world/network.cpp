@@ -1,5 +1,7 @@
 #include "models/world/network.hpp"
 
+#include <algorithm>
+
 #include "models/world/calls.hpp"
 #include "models/world/connections.hpp"
 #include "models/world/cuts.hpp"
@@ -28,6 +30,7 @@ class Arrival {
         inbound_(exchange_.stage <= Stage::close) {}
 
   void run() {
+    const bool out_of_turn = is_out_of_turn();
     exchange_.due = no_instant;
     world_.disturbed |= std::exchange(exchange_.delayed, false);
     if (is_behind(world_.state.clients[client_], index_)) return;
@@ -38,10 +41,13 @@ class Arrival {
       return hold();
     }
     if (exchange_.may_vanish && world_.step->choose(vanish_topic, 2) == 1) {
-      return lose("lost on the way");
+      return out_of_turn ? world_.abandon() : lose("lost on the way");
     }
-    if (inbound_) return serve_request(world_, client_, index_);
-    receive_reply(world_, client_, index_);
+    if (!inbound_) return receive_reply(world_, client_, index_);
+    const Term before = server_.data;
+    const bool had_links = !server_.links.empty();
+    serve_request(world_, client_, index_);
+    if (out_of_turn && !had_links && server_.data == before && !world_.disturbed) world_.abandon();
   }
 
  private:
@@ -88,6 +94,26 @@ class Arrival {
     return true;
   }
 
+  // See Reductions::ordered_losses.
+  [[nodiscard]] bool is_out_of_turn() const {
+    const auto can_be_lost_now = [&](const Exchange& other) {
+      return other.stage == Stage::request && other.may_vanish && other.lane >= first_closed_lane &&
+             other.server == exchange_.server && other.due == exchange_.due;
+    };
+    if (!world_.setup.options.reductions.ordered_losses || !can_be_lost_now(exchange_))
+      return false;
+    const auto shares_lane = [&](const Exchange& other) {
+      return same_connection(other, exchange_);
+    };
+    if (std::ranges::count_if(world_.state.clients[client_].exchanges, shares_lane) > 1)
+      return false;
+    for (const Client& client : world_.state.clients) {
+      const auto first = std::ranges::find_if(client.exchanges, can_be_lost_now);
+      if (first != client.exchanges.end()) return &*first != &exchange_;
+    }
+    return false;
+  }
+
   // A call that must stay on its connection cannot outlive it.
   bool needs_lost_connection() {
     Client& owner = world_.client(client_);
@@ -124,6 +150,7 @@ void arrive(World& world, int client, std::size_t index) {
   const Lane lane = exchange.lane;
   Arrival(world, client, index).run();
   if (lane >= first_closed_lane) pack_closed_lanes(world, client, server, lane);
+  if (world.setup.can_hang) reveal_failures(world, client, lane);
 }
 
 }  // namespace locksim::world

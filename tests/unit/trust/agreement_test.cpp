@@ -78,7 +78,8 @@ TEST_CASE("check agrees with trying every millisecond") {
 TEST_CASE("no reduction of the world changes a verdict") {
   for (bool Reductions::*reduction :
        {&Reductions::symmetry, &Reductions::folded_replies, &Reductions::look_ahead,
-        &Reductions::late_faults, &Reductions::drop_unseen, &Reductions::early_end}) {
+        &Reductions::late_faults, &Reductions::drop_unseen, &Reductions::early_end,
+        &Reductions::ordered_losses}) {
     Reductions without;
     without.*reduction = false;
     compare_with(2, [&](const Scenario& scenario) { return verdict(scenario, without); });
