@@ -42,7 +42,7 @@ bool alike(const Value& left, const Value& right) {
 }
 
 [[noreturn]] void refuse(const Value& continuation, const std::string& mistake) {
-  const std::string& line = Continuation::unpack(continuation).action["source"].text;
+  const std::string line = Continuation::unpack(continuation).action["source"].text;
   throw InputError((line.empty() ? "a method " : line + ": the code near here ") + mistake);
 }
 
