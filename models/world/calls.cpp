@@ -24,8 +24,9 @@ Millis timeout_of(const World& world, int client, const Plan& plan) {
 }
 
 bool outlasts_round_trip(const World& world, int client, const Plan& plan) {
-  const double rate = world.setup.of_kind(FaultKind::clock_drift) != 0 ? 0.5 : 1;
-  return static_cast<double>(timeout_of(world, client, plan)) * rate >
+  const int drift = world.process_at(client).clock.drift;
+  const double rate = drift == 0 ? 0 : world.scenario.faults[drift - 1].rate;
+  return static_cast<double>(timeout_of(world, client, plan)) * (1 - rate) >
          2.0 * static_cast<double>(world.scenario.latency.max);
 }
 
