@@ -22,8 +22,9 @@ void Expander::open_start() {
   forks_.clear();
 }
 
-void Expander::open(std::string_view bytes, ZoneView zone) {
+void Expander::open(std::string_view bytes, ZoneView zone, bool closed) {
   origin_.assign(zone);
+  if (!closed) origin_.close();
   at_start_ = false;
   model_.load(bytes);
   all_events(model_, events_);

@@ -34,7 +34,7 @@ class Expander final : Step, Timings {
 
   /// Prepares to expand the state before the start.
   void open_start();
-  void open(std::string_view bytes, ZoneView zone);
+  void open(std::string_view bytes, ZoneView zone, bool closed = true);
   /// Makes the next move. False when there are no more.
   bool next();
   /// Makes this move, as `next` did earlier from the same state, and writes down its answers.

@@ -15,12 +15,15 @@ struct Hull {
   std::uint32_t size = 0;
   std::uint16_t expansions = 0;
   bool waiting = true;
+  bool widened = false;
 
   [[nodiscard]] ZoneView zone() const { return {cells, size}; }
 };
 
 // A hull that has grown this often after being expanded is taken to be in a loop.
 constexpr int expansions_before_widening = 12;
+// One that still grows after this many is creeping, and the exact search takes over.
+constexpr int most_expansions = 1000;
 // Below this many states, a second model costs more to warm up than it saves.
 constexpr std::uint64_t states_before_threads = 20'000;
 constexpr std::size_t chunk = 16;
@@ -130,13 +133,15 @@ class HullSearch {
   Shard& shard_of(const StateKey& key) { return shards_[(key.hash >> 8U) % shards_.size()]; }
 
   void expand(Hull& hull, Worker& worker) {
+    bool widened = false;
     {
       const std::scoped_lock lock(shard_of(hull.key).lock);
       hull.waiting = false;
-      hull.expansions = std::min(hull.expansions + 1, expansions_before_widening);
+      widened = hull.widened;
+      if (++hull.expansions == most_expansions) stop_ = Stop::hit;
       worker.cells.assign(hull.cells, hull.cells + hull.zone().area());
     }
-    worker.expander->open(hull.key.bytes, {worker.cells.data(), hull.size});
+    worker.expander->open(hull.key.bytes, {worker.cells.data(), hull.size}, !widened);
     store_successors(worker);
   }
 
@@ -171,20 +176,14 @@ class HullSearch {
       ++worker.new_states;
     } else {
       if (contains(hull->zone(), zone)) return;
-      if (options_.widening && hull->expansions == expansions_before_widening) widen(*hull, zone);
+      if (options_.widening && hull->expansions >= expansions_before_widening) {
+        widen(hull->cells, zone);
+        widened_ = hull->widened = true;
+      }
       grow_to_hull(hull->cells, zone);
       if (std::exchange(hull->waiting, true)) return;
     }
     worker.found.emplace_back(snapshot.cost, hull);
-  }
-
-  void widen(Hull& hull, ZoneView grown) {
-    Zone wide(hull.zone());
-    wide.widen(grown);
-    for (Instant i = 0; i < hull.size; ++i) {
-      for (Instant j = 0; j < hull.size; ++j) hull.cells[i * hull.size + j] = wide.at(i, j);
-    }
-    widened_ = true;
   }
 
   const ModelFactory& factory_;

@@ -88,6 +88,12 @@ LOCKSIM_WIDE void grow_to_hull(Bound* cells, ZoneView other) {
   }
 }
 
+void widen(Bound* cells, ZoneView other) {
+  for (std::size_t i = 0, area = other.area(); i < area; ++i) {
+    if (other.cells[i] > cells[i]) cells[i] = unbounded;
+  }
+}
+
 bool union_is_convex(ZoneView left, ZoneView right) {
   struct Face {
     Instant row, column;
@@ -227,15 +233,6 @@ bool Zone::blur(Instant past, Instant now, Bound horizon) {
   }
   if (changed) close();
   return changed;
-}
-
-void Zone::widen(ZoneView grown) {
-  for (Instant i = 0; i < size_; ++i) {
-    for (Instant j = 0; j < size_; ++j) {
-      if (grown.at(i, j) > at(i, j)) row(i)[j] = unbounded;
-    }
-  }
-  close();
 }
 
 ZoneView Zone::project(std::span<const Instant> instants, std::vector<Bound>& cells) const {

@@ -31,6 +31,9 @@ bool contains(ZoneView outer, ZoneView inner);
 Inclusion compare(ZoneView left, ZoneView right);
 /// Makes `cells` the smallest zone that contains both it and `other`.
 void grow_to_hull(Bound* cells, ZoneView other);
+/// Drops each bound that `other` loosens, so that a loop reaches its limit in a few steps. The
+/// result is left open, because closing it would bring bounds back, to creep upwards again.
+void widen(Bound* cells, ZoneView other);
 /// Whether the hull of two zones has no whole-millisecond point that both lack.
 bool union_is_convex(ZoneView left, ZoneView right);
 
@@ -63,8 +66,8 @@ class Zone {
 
   /// Forgets how far beyond `horizon` in the past the instant lies. True if that changed anything.
   bool blur(Instant past, Instant now, Bound horizon);
-  /// Drops each bound that `grown` loosens, so that a loop reaches its limit in one step.
-  void widen(ZoneView grown);
+  /// Restores the closed form. False if the zone is empty.
+  bool close();
 
   /// The zone of these instants alone, in this order. It lives in `cells`.
   ZoneView project(std::span<const Instant> instants, std::vector<Bound>& cells) const;
@@ -75,7 +78,6 @@ class Zone {
     return &cells_[std::size_t{index} * stride_];
   }
   void reserve(std::uint32_t size);
-  bool close();
 
   std::vector<Bound> cells_;
   std::vector<Bound> scratch_;

@@ -43,9 +43,8 @@ Instant deadline_of(World& world, int client, const Plan& plan) {
 }
 
 int master_for(World& world, int client, const Plan& plan) {
-  if (!world.setup.replicated) return 0;
-  std::uint8_t& master = world.client(client).master;
   world.client(client).connection_lost &= plan.same_server;
+  std::uint8_t& master = world.client(client).master;
   if (master == world.state.globals.master || plan.same_server) return master;
   const bool demoted = world.state.servers[master].upstream != nobody;
   if (demoted || world.step->choose(stale_master_topic, 2) == 0)

@@ -188,12 +188,13 @@ void reveal_failures(World& world, int client, Lane lane) {
 }
 
 void drop_connections(World& world, int server) {
-  world.server(server).links.clear();
+  const auto links = std::exchange(world.server(server).links, {});
   const bool waits = world.setup.replicated && world.setup.seen(Habit::waits_for_replicas);
   for (int client = 0; client < world.client_count(); ++client) {
     Client& owner = world.client(client);
-    owner.connection_lost |=
-        waits && owner.master == server && owner.started && !owner.tasks.empty();
+    const bool had_state = waits || std::ranges::count(links, client, &Link::client) > 0;
+    owner.connection_lost |= had_state && world.scenario.deployment.nodes == 1 &&
+                             owner.master == server && owner.started && !owner.tasks.empty();
     auto& exchanges = owner.exchanges;
     for (std::size_t index = exchanges.size(); index-- > 0;) {
       Exchange& exchange = exchanges[index];

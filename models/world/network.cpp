@@ -114,11 +114,12 @@ class Arrival {
     return false;
   }
 
-  // A call that must stay on its connection cannot outlive it.
+  // Neither a pipeline nor a call that must stay on its connection can outlive it.
   bool needs_lost_connection() {
     Client& owner = world_.client(client_);
-    return owner.connection_lost && exchange_.awaited &&
-           plan_of(world_, *find_task(owner, exchange_.lane)).same_server;
+    if (!owner.connection_lost || !exchange_.awaited) return false;
+    const Plan& plan = plan_of(world_, *find_task(owner, exchange_.lane));
+    return plan.target != Target::database && (plan.same_server || plan.gather == Gather::in_order);
   }
 
   bool stopped_by_partition() {

@@ -74,6 +74,18 @@ TEST_CASE("a WAIT does not outlive its connection") {
             .verdict == Verdict::holds);
 }
 
+TEST_CASE("a transaction does not outlive its connection") {
+  CHECK(
+      finding_of("owner-release", {"lock.recipe=watch-multi", "faults.node-crash.downtime=0..20ms"})
+          .verdict == Verdict::holds);
+}
+
+TEST_CASE("a search ends although drift makes its zones creep") {
+  CHECK(finding_of("lease-exclusion", {"lock.recipe=watchdog", "clients.work=0..60s",
+                                       "faults.pause.up_to=60s", "faults.clock-drift.rate=1%"})
+            .verdict == Verdict::violated);
+}
+
 TEST_CASE("a command refused inside MULTI spoils the transaction") {
   const std::string lua = R"(
     function Lock:acquire()

@@ -190,8 +190,9 @@ TEST_CASE("blurring and widening only add points") {
     const Points before = points_of(zone);
     zone.blur(any_instant(), any_instant(), between(0, 2));
     RC_ASSERT(std::ranges::includes(points_of(zone), before));
-    zone.widen(Stored(any_zone()).view);
-    RC_ASSERT(std::ranges::includes(points_of(zone), before));
+    Stored wide(zone);
+    widen(wide.cells.data(), Stored(any_zone()).view);
+    RC_ASSERT(std::ranges::includes(points_of(Zone(wide.view)), before));
   }));
 }
 
