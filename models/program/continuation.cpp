@@ -7,6 +7,7 @@
 
 #include "models/errors.hpp"
 #include "models/scenario/duration.hpp"
+#include "models/value/oracle.hpp"
 
 namespace locksim::program {
 namespace {
@@ -76,6 +77,16 @@ void read_duration(const Value& fields, Action& action) {
   action.spread = plain_duration(fields["spread"], "the longest wait less the shortest");
 }
 
+/// A duration would be read as a time long past, and lease-exclusion would hold for any lock.
+void vet_lease(const Value& lease) {
+  if (lease.is_nil() || lease.number.instant_weight() >= 1 ||
+      lease.number.constant >= static_cast<double>(monotonic_epoch) / 2)
+    return;
+  throw InputError(
+      "a lease is the time at which it ends, not a duration. Add the now() from before the "
+      "request");
+}
+
 }  // namespace
 
 Continuation Continuation::unpack(Value value) {
@@ -123,6 +134,8 @@ Action read_action(const Value& fields, int group) {
   action.reads = fields["reads"].truthy();
   action.property = fields["property"].text;
   read_duration(fields, action);
+  if (action.report == Report::granted || action.report == Report::renewed)
+    vet_lease(action.value["lease"]);
   if (action.kind == Action::Kind::call) read_call(fields, action);
   if (action.kind == Action::Kind::start_task) {
     if (!action.duration) throw InputError("a task cannot start after an endless delay");

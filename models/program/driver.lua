@@ -8,7 +8,8 @@ local DRIVER, WORKLOAD = 0, 1
 local function checked_grant(grant)
   if grant == true then return {} end
   if type(grant) ~= "table" then
-    core.refuse("acquire must return nil, false, true or { lease = ..., token = ... }")
+    core.refuse("acquire must return nil, false, true or { lease = ..., token = ... }, not a "
+      .. type(grant) .. '. Compare a reply first, as in `reply == "OK"` or `reply == 1`')
   end
   for name, value in pairs(grant) do
     if (name ~= "lease" and name ~= "token") or type(value) ~= "number" then

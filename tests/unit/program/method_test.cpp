@@ -99,6 +99,8 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
       {"task.start('nothing')", "mine.lua:3: a task takes the name"},
       {"check('typo', true, '')", "mine.lua:3: \"typo\" is not declared"},
       {"return 'OK'", "mine.lua: acquire must return"},
+      {"return { lease = self.ttl }", "mine.lua: a lease is the time at which it ends"},
+      {"renewed(self.ttl)", "mine.lua:3: a lease is the time at which it ends"},
       {"return { leas = 1 }", "mine.lua: acquire returned 'leas'"},
       {"return self:acquire()", "mine.lua"},
       {"total = 1", "mine.lua:3: 'total' cannot be set"},
