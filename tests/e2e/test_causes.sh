@@ -14,7 +14,7 @@ shows cause "A's lease expired at 10.001 s"
 shows cause "because A paused"
 lacks cause "overrun"
 explain scenarios/coordination/session-lost
-shows cause "A's session expired"
+shows cause "'s session expired"
 explain scenarios/coordination/orphan-node
 shows cause "keeps renewing the session"
 

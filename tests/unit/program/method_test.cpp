@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
       {"total = 1", "mine.lua:3: 'total' cannot be set"},
       {"count = count + 1", "mine.lua:2: \"count\" lives outside"},
       {"Lock.seen = true", "lives outside"},
-      {"note(unique() < unique())", "mine.lua:3: the code near here depends on the order"},
+      {"note(unique() < unique())", "mine.lua:3: this depends on the order of tokens"},
       {"note('\\192\\255\\255\\255\\255')", "not UTF-8"},
   };
   for (const auto& entry : cases) {
