@@ -26,6 +26,7 @@ bool RandomRun::run(std::uint64_t seed, Schedule* schedule) {
   next_of_.resize(actors);
   events_ = 0;
   reset();
+  model_.take_touched();  // What the last run left there would change the order of draws.
   try {
     Outcome outcome = model_.start(*this);
     while (outcome == Outcome::going_on && !model_.settled() &&

@@ -53,6 +53,19 @@ TEST_CASE("thresholds at real time scales are those that arithmetic gives") {
                   "faults.pause.up_to=", 17'000 + 2 * 3 - 2 * 70 - 5000 - 1);
 }
 
+TEST_CASE("a seed gives the same run whichever runs came before it") {
+  const LoadedScenario loaded = load_scenario_text(
+      R"({"lock": {"recipe": "redlock"}, "deployment": {"nodes": 3}, "clients": {"count": 3, "work": "0..5s"},
+          "faults": {"node-crash": {"downtime": "0..1s"}}})",
+      "test.json");
+  for (std::uint64_t first = 0; first < 40'000; first += 10'000) {
+    const Finding late = simulate_property(loaded.scenario, "mutual-exclusion", first, 10'000, {});
+    REQUIRE(late.verdict == Verdict::violated);
+    CHECK(simulate_property(loaded.scenario, "mutual-exclusion", late.seed, 1, {}).evidence ==
+          late.evidence);
+  }
+}
+
 TEST_CASE("a lock that nobody can take proves nothing") {
   const Finding finding = finding_of("mutual-exclusion", {}, "function Lock:acquire() end");
   CHECK(finding.shortfall == Shortfall::nothing_tested);
