@@ -15,7 +15,7 @@
 namespace locksim {
 namespace {
 
-constexpr std::uint64_t most_states = 40'000;
+constexpr std::uint64_t most_naive_states = 40'000;
 
 std::uint64_t setting(const char* name, std::uint64_t usual) {
   const char* text = std::getenv(name);
@@ -28,7 +28,8 @@ sim::ModelFactory plain_world(const Scenario& scenario, bool searching = false) 
 
 /// Whether the property is violated; nothing if the search is too large.
 std::optional<bool> verdict(const Scenario& scenario, Reductions reductions = {},
-                            sim::SearchOptions options = {}, std::uint64_t states = most_states) {
+                            sim::SearchOptions options = {},
+                            std::uint64_t states = most_naive_states) {
   const sim::CheckResult result =
       sim::check(world_factory(scenario, scenario.properties[0], {reductions}),
                  plain_world(scenario), options, {.states = states});
@@ -71,7 +72,7 @@ TEST_CASE("check agrees with trying every millisecond") {
   // An old master lingers for seconds, which is too long to try millisecond by millisecond, so
   // after a failover only violations are compared.
   compare_with(6, [](const Scenario& scenario) {
-    return can_be_violated(*plain_world(scenario, true)(), most_states);
+    return can_be_violated(*plain_world(scenario, true)(), most_naive_states);
   });
 }
 
