@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "models/errors.hpp"
-#include "models/world/clocks.hpp"
 #include "models/world/connections.hpp"
 #include "models/world/faults.hpp"
+#include "models/world/gathering.hpp"
 #include "models/world/pauses.hpp"
 #include "models/world/program_call.hpp"
 #include "models/world/tasks.hpp"
@@ -16,18 +16,10 @@ namespace {
 using Stage = Exchange::Stage;
 
 constexpr sim::Topic stale_master_topic{"old master"};
-constexpr sim::Topic exposure_topic{"exposed reply", sim::Topic::Kind::reduction};
 constexpr std::size_t most_exchanges = 200;
 
 Millis timeout_of(const World& world, int client, const Plan& plan) {
   return plan.timeout.value_or(world.setup.clients[client].group->timeout);
-}
-
-bool outlasts_round_trip(const World& world, int client, const Plan& plan) {
-  const int drift = world.process_at(client).clock.drift;
-  const double rate = drift == 0 ? 0 : world.scenario.faults[drift - 1].rate;
-  return static_cast<double>(timeout_of(world, client, plan)) * (1 - rate) >
-         2.0 * static_cast<double>(world.scenario.latency.max);
 }
 
 Instant deadline_of(World& world, int client, const Plan& plan) {
@@ -71,103 +63,11 @@ std::pair<int, int> servers_of(World& world, int client, const Plan& plan) {
   return {plan.target == Target::one_node ? plan.node : 0, 1};
 }
 
-/// Adds a reply to the call. Returns the call's answer if that completes it.
-std::optional<Term> gather(World& world, int client, Task& task, int slot, Term reply) {
-  const Plan& plan = plan_of(world, task);
-  const bool last = !awaits(world.state.clients[client], task.lane);
-  if (plan.gather == Gather::one) return reply;
-  if (plan.gather == Gather::in_order || plan.gather == Gather::unordered) {
-    const bool ordered = plan.gather == Gather::in_order;
-    task.answer =
-        gather_reply(world, task.answer, reply, ordered ? std::optional(slot) : std::nullopt);
-    return last ? std::optional(task.answer) : std::nullopt;
-  }
-  if (plan.gather == Gather::discard) return last ? std::optional(Term()) : std::nullopt;
-
-  // Only what can still change the answer is counted, so that more states are equal.
-  const int nodes = world.scenario.deployment.nodes;
-  const int majority = nodes / 2 + 1;
-  if (reply.shape->is_yes && task.yes < majority) ++task.yes;
-  const bool won = task.yes == majority;
-  const auto outstanding = std::ranges::count_if(
-      world.state.clients[client].exchanges,
-      [&](const Exchange& exchange) { return exchange.awaited && exchange.lane == task.lane; });
-  const bool lost = task.yes + outstanding < majority;
-  if (lost) task.yes = 0;
-  if (!last && !(plan.gather == Gather::early_majority && (won || lost))) return std::nullopt;
-  abandon_call(world, client, task.lane);
-  return won ? world.constants.yes : world.constants.no;
-}
-
 void settle(World& world, int client, Lane lane, int slot, Term reply) {
   Task& task = *find_task(world.client(client), lane);
   if (const auto answer = gather(world, client, task, slot, reply)) {
     answer_task(world, client, lane, *answer);
   }
-}
-
-FaultSet threats_to(const World& world, int client, int server) {
-  using enum FaultKind;
-  const FaultSet at_server = world.setup.server_faults[server];
-  return (open_faults(world, node_crash, partition) & at_server) |
-         (open_faults(world, message_delay, message_loss) &
-          (at_server | world.setup.clients[client].faults));
-}
-
-// A reply that a fault could strike is folded too, in the runs in which none does. In the others it
-// is exposed, and a fault must strike it.
-bool expose(World& world, int client, const Exchange& reply) {
-  const FaultSet threats = threats_to(world, client, reply.server);
-  if (threats == 0) return false;
-  std::uint32_t other_servers = 0;
-  for (const Client& other : world.state.clients) {
-    for (const Exchange& exchange : other.exchanges) {
-      if (exchange.exposed && exchange.server != reply.server)
-        other_servers |= 1U << exchange.server;
-    }
-  }
-  using enum FaultKind;
-  const FaultSet all = open_faults(world, node_crash, partition, message_delay, message_loss);
-  return std::popcount(other_servers) < strikes_left(world, all) &&
-         world.step->choose(exposure_topic, 2) == 1;
-}
-
-// See Reductions::folded_replies.
-bool fold_reply(World& world, int client, std::size_t index) {
-  Client& owner = world.client(client);
-  Exchange& reply = owner.exchanges[index];
-  Task& task = *find_task(owner, reply.lane);
-  const Plan& plan = plan_of(world, task);
-  const bool in_time =
-      reply.deadline == no_instant || (!reply.late && outlasts_round_trip(world, client, plan));
-  if (!in_time || plan.gather == Gather::early_majority ||
-      world.state.servers[reply.server].heal != no_instant) {
-    return false;
-  }
-  if (plan.gather == Gather::one && threats_to(world, client, reply.server) != 0) return false;
-  reply.awaited = false;
-  const bool last = !awaits(owner, reply.lane);
-  const auto ends_later = [&](const Exchange& other) {
-    const bool kept_back = other.stage == Stage::failure && other.due == no_instant;
-    return other.awaited && other.lane == reply.lane &&
-           (other.stage == Stage::request || kept_back);
-  };
-  const bool covered = std::ranges::any_of(owner.exchanges, ends_later);
-  reply.awaited = true;
-  if (!last && !covered) return false;
-  if ((reply.exposed = expose(world, client, reply))) return false;
-
-  const Range latency = world.scenario.latency;
-  const Instant due = last ? world.after(latency) : no_instant;
-  if (world.step->unfolding()) {
-    world.step->stands_for(last ? due : world.after({latency.min, latency.min}),
-                           event_name(world, event_key(EventKind::arrival, client, index)));
-  }
-  const Exchange folded = reply;
-  remove_exchange(world, client, index);
-  const auto answer = gather(world, client, task, folded.slot, folded.payload);
-  if (answer) answer_task_at(world, client, folded.lane, *answer, due);
-  return true;
 }
 
 void refuse_mistake(World& world, int client, const Exchange& exchange, Term reply) {
@@ -229,6 +129,13 @@ void fail_connections(World& world, int client, Lane lane, std::uint32_t servers
 }
 
 }  // namespace
+
+bool outlasts_round_trip(const World& world, int client, const Plan& plan) {
+  const int drift = world.process_at(client).clock.drift;
+  const double rate = drift == 0 ? 0 : world.scenario.faults[drift - 1].rate;
+  return static_cast<double>(timeout_of(world, client, plan)) * (1 - rate) >
+         2.0 * static_cast<double>(world.scenario.latency.max);
+}
 
 bool awaits(const Client& client, Lane lane, std::optional<Stage> stage) {
   return std::ranges::any_of(client.exchanges, [&](const Exchange& exchange) {

@@ -13,6 +13,9 @@ inline bool same_connection(const Exchange& left, const Exchange& right) {
 /// Whether the lane's call has a part outstanding, or one at this stage.
 bool awaits(const Client& client, Lane lane, std::optional<Exchange::Stage> stage = std::nullopt);
 
+/// Whether the call's timeout is longer than any round trip that nothing holds up.
+bool outlasts_round_trip(const World& world, int client, const Plan& plan);
+
 /// Adds an exchange behind those of its lane.
 Exchange& enqueue(World& world, int client, const Exchange& exchange);
 void remove_exchange(World& world, int client, std::size_t index);

@@ -54,7 +54,7 @@ std::string fault_settings(Dice& dice, const std::string& fault, bool has_backgr
 std::string deployment_for(Dice& dice, const std::string& recipe, const std::string& fault) {
   std::string persistence =
       fmt::format(R"("persistence": "{}")", dice.one_of({"none", "none", "rdb", "aof-always"}));
-  if (recipe == "redlock") {
+  if (recipe.starts_with("redlock")) {
     return fmt::format(R"("kind": "independent", "nodes": {}, {})", dice.between(2, 3),
                        persistence);
   }
@@ -78,18 +78,19 @@ const std::vector<std::string>& tiny_faults() {
 
 std::string tiny_scenario(std::uint64_t seed, const std::string& fault) {
   Dice dice(seed);
-  std::string recipe = dice.one_of({"set-nx-px", "plain-del", "get-then-del", "setnx-expire",
-                                    "setnx-expire-takeover", "watchdog", "watchdog", "redlock",
-                                    "redlock", "set-nx-px-wait", "fenced", "timestamp-getset"});
+  std::string recipe =
+      dice.one_of({"set-nx-px", "plain-del", "get-then-del", "setnx-expire",
+                   "setnx-expire-takeover", "watchdog", "watchdog", "redlock", "redlock-quorum",
+                   "set-nx-px-wait", "fenced", "timestamp-getset"});
   if (fault == "clock-skew" && dice.one_in(2)) recipe = "timestamp-getset";
-  if (fault == "manual-failover" && recipe == "redlock") recipe = "set-nx-px";
+  if (fault == "manual-failover" && recipe.starts_with("redlock")) recipe = "set-nx-px";
 
   std::string lock = fmt::format(R"("recipe": "{}", "ttl": "{}ms")", recipe, dice.between(5, 9));
   if (recipe == "watchdog") lock += fmt::format(R"(, "renew_every": "{}ms")", dice.between(2, 3));
-  if (recipe == "redlock") lock += R"(, "drift": "1ms")";
+  if (recipe.starts_with("redlock")) lock += R"(, "drift": "1ms")";
   if (recipe == "set-nx-px-wait") lock += R"(, "wait_timeout": "2ms")";
 
-  const bool small = recipe != "redlock" && recipe != "watchdog";
+  const bool small = !recipe.starts_with("redlock") && recipe != "watchdog";
   std::string clients = fmt::format(R"("count": {})", small && dice.one_in(6) ? 3 : 2);
   clients += R"(, "work": )" + dice.range(2, recipe == "watchdog" ? 7 : 3);
   clients += fmt::format(R"(, "timeout": "{}ms")", dice.between(3, 8));
