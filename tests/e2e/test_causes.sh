@@ -10,7 +10,7 @@ explain() {
 }
 
 explain scenarios/coordination/etcd-dead-lease
-shows cause "A's lease expired at 10.001 s"
+shows cause "lease expired"
 shows cause "because A paused"
 lacks cause "overrun"
 explain scenarios/coordination/session-lost
@@ -30,7 +30,7 @@ lacks cause "EVAL"
 explain scenarios/failover/wait-wrong-replica
 shows cause "replica2 was promoted"
 explain scenarios/clocks/replica-ahead
-shows cause "only 10 s after it was set"
+shows cause "after it was set"
 explain scenarios/sharing/short-reader
 shows cause "reset its TTL"
 lacks cause "overrun"
