@@ -1,5 +1,8 @@
 #include "cli/analysis/verify.hpp"
 
+#include <algorithm>
+#include <map>
+
 #include "cli/analysis/schedule_json.hpp"
 #include "models/errors.hpp"
 #include "models/trace/story.hpp"
@@ -43,6 +46,32 @@ Shortfall shortfall_of(sim::Stop stop) {
   }
 }
 
+/// The clients of each group, renamed so that they appear in order.
+sim::Schedule with_clients_in_order(const Scenario& scenario, sim::Schedule schedule) {
+  std::map<std::string, std::string> new_names;
+  std::vector<ClientSpec> unused = scenario.clients;
+  for (sim::Entry& entry : schedule) {
+    const std::string actor = entry.event.substr(0, entry.event.find(':'));
+    const auto client = std::ranges::find(scenario.clients, actor, &ClientSpec::name);
+    if (client == scenario.clients.end()) continue;
+    if (!new_names.contains(actor)) {
+      const auto next = std::ranges::find(unused, client->group, &ClientSpec::group);
+      new_names[actor] = next->name;
+      unused.erase(next);
+    }
+    entry.event.replace(0, actor.size(), new_names[actor]);
+  }
+  return schedule;
+}
+
+sim::Schedule tidied(const Scenario& scenario, sim::Model& model, const sim::Schedule& schedule) {
+  const sim::Replay shrunk = sim::shrink(model, schedule);
+  // Clients are not always alike, as when a fault names one, so this too has to replay.
+  const sim::Replay renamed =
+      sim::replay(model, with_clients_in_order(scenario, shrunk.schedule), sim::Strictness::exact);
+  return (renamed.violation ? renamed : shrunk).schedule;
+}
+
 Finding tell(const Scenario& scenario, const std::string& property, const sim::Schedule& schedule,
              bool plain_time, bool shrink) {
   std::vector<Record> records;
@@ -51,7 +80,7 @@ Finding tell(const Scenario& scenario, const std::string& property, const sim::S
   if (!run.violation) return {.shortfall = Shortfall::approximation, .detail = run.divergence};
   if (shrink) {
     const auto silent = world_factory(scenario, property, concrete(plain_time))();
-    run = sim::replay(*model, sim::shrink(*silent, run.schedule).schedule, sim::Strictness::exact);
+    run = sim::replay(*model, tidied(scenario, *silent, run.schedule), sim::Strictness::exact);
     if (!run.violation) throw std::logic_error("a shrunk trace did not replay: " + run.divergence);
   }
   Finding finding{.verdict = Verdict::violated,
