@@ -84,8 +84,12 @@ class NodeBuilder {
     return true;
   }
 
-  bool parse_error(std::size_t end, const std::string& /*token*/, const std::exception& error) {
+  bool parse_error(std::size_t end, const std::string& token, const std::exception& error) {
     error_ = {end, error.what()};
+    // The message quotes the user's text, which must not be taken for the parser's own words.
+    const std::string quoted = "last read: '" + token + "'";
+    const std::size_t place = error_.message.find(quoted);
+    if (place != std::string::npos) error_.message.erase(place, quoted.size());
     return false;
   }
 
@@ -190,8 +194,10 @@ std::optional<std::size_t> trailing_comma(const NodeBuilder& builder, std::strin
   const SyntaxError& error = builder.error();
   const std::string_view sign =
       builder.in_list() ? "unexpected ']'; expected '['" : "unexpected '}'; expected string";
-  if (error.message.find(sign) == std::string::npos) return std::nullopt;
-  return text.rfind(',', error.end - 1);
+  const std::size_t comma = text.rfind(',', error.end - 1);
+  if (error.message.find(sign) == std::string::npos || comma == std::string::npos)
+    return std::nullopt;
+  return comma;
 }
 
 }  // namespace

@@ -37,6 +37,7 @@ TEST_CASE("broken JSON is explained") {
       {"{\n\"a\": 1\n\"b\": 2}", "test.json:3: a comma or a closing bracket is missing"},
       {"{'a': 1}", "straight double quotes"},
       {"{\"ttl\": 30s}", "straight double quotes"},
+      {"{\"unexpected '}'; expected string, UTF-8\n", "a string is not closed"},
       {"{\"a\": \"b\n}", "a string is not closed"},
       {"{\"a\": \"caf\xe9\"}", "Save the file as UTF-8"},
       {std::string("\xff\xfe{\0}\0", 6), "Save the file as UTF-8"},
