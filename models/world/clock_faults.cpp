@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "models/world/clocks.hpp"
+#include "models/world/replication.hpp"
 #include "models/world/servers.hpp"
 #include "models/world/service_call.hpp"
 
@@ -33,6 +34,31 @@ Sum step_clock(World& world, const Fault& fault, int direction, Clock& clock) {
   Sum size = pick_size(world, direction == forward ? Range{1, most} : Range{-most, -1});
   if (offsets_show(world)) clock.offset = world.number(offset_of(clock) + size);
   return size;
+}
+
+/// When an event falls that was `due` by a clock that has now jumped; nothing if that is past.
+std::optional<Instant> after_jump(World& world, Instant due, const Sum& size) {
+  const Sum moved = Sum::of_instant(due) - size;
+  if (world.step->at_most_zero(moved - Sum::of_instant(world.now()) + 1)) return std::nullopt;
+  return world.step->at(moved, 0);
+}
+
+void move_wait_limits(World& world, int server, const Sum& size) {
+  for (int client = 0; client < world.client_count(); ++client) {
+    auto& exchanges = world.client(client).exchanges;
+    for (std::size_t index = exchanges.size(); index-- > 0;) {
+      if (index >= exchanges.size()) continue;
+      Exchange& wait = exchanges[index];
+      if (wait.server != server || wait.stage != Exchange::Stage::replica_wait ||
+          wait.due == no_instant)
+        continue;
+      if (const auto due = after_jump(world, wait.due, size)) {
+        wait.due = *due;
+      } else {
+        answer_replica_wait(world, client, index, true);
+      }
+    }
+  }
 }
 
 RecordKind kind_of(const Fault& fault) {
@@ -75,9 +101,8 @@ void jump_client_clock(World& world, const Fault& fault, int client, int way) {
     const auto& start = world.setup.clients[member].group->start;
     if (start && start->min != start->max) continue;
     Instant& due = waiting.tasks[0].due;
-    const Sum moved = Sum::of_instant(due) - size;
-    const bool passed = world.step->at_most_zero(moved - Sum::of_instant(world.now()));
-    due = passed ? world.after({0, 0}) : world.step->at(moved, 0);
+    const std::optional<Instant> moved = after_jump(world, due, size);
+    due = moved ? *moved : world.after({0, 0});
   }
 }
 
@@ -101,6 +126,7 @@ void jump_server_clock(World& world, const Fault& fault, int server, int way) {
   if (world.recorder) {
     describe_step(world, world.recorder->holdings(kind_of(fault), server), fault, size);
   }
+  move_wait_limits(world, server, size);
   for (const Ref overdue : moved.overdue) {
     const auto& timers = machine.data.shape->timers;
     const auto timer =
