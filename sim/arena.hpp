@@ -46,8 +46,11 @@ class Arena {
 
  private:
   static constexpr std::size_t alignment = 8;
+  struct Free {
+    void operator()(std::byte* memory) const;
+  };
   struct Block {
-    std::unique_ptr<std::byte[]> memory;
+    std::unique_ptr<std::byte, Free> memory;
     std::size_t size = 0;
   };
 

@@ -88,8 +88,8 @@ class Checker {
   }
 
   Model& plain_model() {
-    if (!plain_model_) plain_model_ = plain_();
-    return *plain_model_;
+    if (!result_.plain_model) result_.plain_model = plain_();
+    return *result_.plain_model;
   }
 
   bool replays(const Schedule& schedule) {
@@ -108,7 +108,6 @@ class Checker {
   SearchOptions options_;
   const Limits& limits_;
   std::unique_ptr<Model> model_;
-  std::unique_ptr<Model> plain_model_;
   Precision precision_;
   int false_alarms_ = 0;
   CheckResult result_;

@@ -8,6 +8,8 @@ namespace locksim::sim {
 struct CheckResult : SearchResult {
   /// The violation, as replayed. Present exactly when `stop` is `hit`.
   std::optional<Replay> violation;
+  /// The model without reductions that replayed it, whose caches are warm.
+  std::shared_ptr<Model> plain_model;
   /// Violations were seen that did not replay, and nothing finer ruled them out.
   bool unconfirmed = false;
 };

@@ -25,7 +25,7 @@ constexpr int expansions_before_widening = 12;
 // One that still grows after this many is creeping, and the exact search takes over.
 constexpr int most_expansions = 1000;
 // Below this many states, a second model costs more to warm up than it saves.
-constexpr std::uint64_t states_before_threads = 20'000;
+constexpr std::uint64_t states_before_threads = 10'000;
 constexpr std::size_t chunk = 16;
 
 class SpinLock {
@@ -79,7 +79,7 @@ class HullSearch {
       level_ = std::move(queue_.begin()->second);
       queue_.erase(queue_.begin());
       taken_ = 0;
-      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 4 * chunk) {
+      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 2 * chunk) {
         crew_.run([this](int number) { work(number); });
       } else {
         work(0);
@@ -122,6 +122,7 @@ class HullSearch {
     for (std::size_t first = 0;
          stop_ == Stop::none && (first = taken_.fetch_add(chunk)) < level_.size();) {
       const std::size_t end = std::min(first + chunk, level_.size());
+      for (std::size_t i = first; i < end; ++i) __builtin_prefetch(level_[i]);
       for (std::size_t i = first; i < end; ++i) expand(*level_[i], worker);
       report(worker);
       if (number != 0) continue;
@@ -163,11 +164,17 @@ class HullSearch {
       const Hull* hull = shard_of(stronger).table.find(stronger);
       return hull != nullptr && contains(hull->zone(), zone);
     };
-    if (options_.spare_faults && any_with_fault_unused(snapshot, worker.scratch, covers)) return;
     const StateKey key = StateKey::of(snapshot.bytes);
     Shard& shard = shard_of(key);
-    const std::scoped_lock lock(shard.lock);
+    std::unique_lock lock(shard.lock);
     Hull* hull = shard.table.find(key);
+    // Most successors are known already, so only a new state is worth a second look-up.
+    if (hull == nullptr && options_.spare_faults && snapshot.fault_counts > 0) {
+      lock.unlock();
+      if (any_with_fault_unused(snapshot, worker.scratch, covers)) return;
+      lock.lock();
+      hull = shard.table.find(key);
+    }
     if (hull == nullptr) {
       hull = worker.arena.make(Hull{.key = key, .size = zone.size});
       hull->key.bytes = {worker.arena.copy(key.bytes.data(), key.bytes.size()), key.bytes.size()};
@@ -191,7 +198,7 @@ class HullSearch {
   SearchOptions options_;
   const Limits& limits_;
 
-  std::array<Shard, 64> shards_;
+  std::array<Shard, 256> shards_;
   std::vector<Worker> workers_;
   std::map<Rank, std::vector<Hull*>> queue_;
   std::vector<Hull*> level_;

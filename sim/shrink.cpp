@@ -30,6 +30,7 @@ class Shrinker {
       : model_(model), best_(replay(model, schedule, Strictness::exact)) {}
 
   Replay run() {
+    if (!best_.violation) return std::move(best_);
     for (auto before = size_of(best_);; before = size_of(best_)) {
       drop_actors();
       drop_choices();

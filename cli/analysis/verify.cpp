@@ -72,17 +72,15 @@ sim::Schedule tidied(const Scenario& scenario, sim::Model& model, const sim::Sch
   return (renamed.violation ? renamed : shrunk).schedule;
 }
 
+/// Shrinks the schedule first, if given a model without reductions to do it on.
 Finding tell(const Scenario& scenario, const std::string& property, const sim::Schedule& schedule,
-             bool plain_time, bool shrink) {
+             bool plain_time, sim::Model* silent) {
   std::vector<Record> records;
   const auto model = world_factory(scenario, property, concrete(plain_time, &records))();
-  sim::Replay run = sim::replay(*model, schedule, sim::Strictness::exact);
+  const sim::Replay run =
+      sim::replay(*model, silent != nullptr ? tidied(scenario, *silent, schedule) : schedule,
+                  sim::Strictness::exact);
   if (!run.violation) return {.shortfall = Shortfall::approximation, .detail = run.divergence};
-  if (shrink) {
-    const auto silent = world_factory(scenario, property, concrete(plain_time))();
-    run = sim::replay(*model, tidied(scenario, *silent, run.schedule), sim::Strictness::exact);
-    if (!run.violation) throw std::logic_error("a shrunk trace did not replay: " + run.divergence);
-  }
   Finding finding{.verdict = Verdict::violated,
                   .evidence = tell_story(scenario, property, records)};
   finding.evidence["schedule"] = schedule_to_json(run.schedule);
@@ -97,7 +95,8 @@ sim::CheckResult search(const Scenario& scenario, const std::string& property,
 
 // The search prefers few clients to few faults, because that finds violations sooner.
 sim::Replay with_fewest_faults(const Scenario& scenario, const std::string& property,
-                               sim::Replay found, const sim::Limits& limits) {
+                               const sim::CheckResult& result, const sim::Limits& limits) {
+  sim::Replay found = result.violation.value();
   sim::Limits brief = limits;
   brief.states = states_for_fewer_faults;
   brief.threads = 1;
@@ -107,8 +106,8 @@ sim::Replay with_fewest_faults(const Scenario& scenario, const std::string& prop
     milder.max_faults = found.faults - 1;
     const auto violation = search(milder, property, brief).violation;
     if (!violation) break;
-    const auto model = world_factory(scenario, property, concrete(false))();
-    sim::Replay run = sim::replay(*model, violation->schedule, sim::Strictness::lenient);
+    sim::Replay run =
+        sim::replay(*result.plain_model, violation->schedule, sim::Strictness::lenient);
     if (!run.violation || run.faults >= found.faults) break;
     found = std::move(run);
   }
@@ -128,10 +127,10 @@ Finding check_property(const Scenario& scenario, const std::string& property,
   const sim::CheckResult result = search(scenario, property, limits);
   Finding finding;
   if (result.violation) {
-    const sim::Replay run = shrink
-                                ? with_fewest_faults(scenario, property, *result.violation, limits)
-                                : *result.violation;
-    finding = tell(scenario, property, run.schedule, false, shrink);
+    const sim::Replay run =
+        shrink ? with_fewest_faults(scenario, property, result, limits) : *result.violation;
+    finding =
+        tell(scenario, property, run.schedule, false, shrink ? result.plain_model.get() : nullptr);
   } else if (result.stop != sim::Stop::none) {
     finding.shortfall = shortfall_of(result.stop);
     const auto clients = static_cast<int>(result.cost / cost_of_client);
@@ -159,7 +158,8 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
         sim::simulate(world_factory(scenario, property, options), first_seed, runs, limits);
     Finding finding;
     if (result.stop == sim::Stop::hit) {
-      finding = tell(scenario, property, result.schedule, plain_time, true);
+      const auto silent = world_factory(scenario, property, concrete(plain_time))();
+      finding = tell(scenario, property, result.schedule, plain_time, silent.get());
     } else if (result.stop != sim::Stop::none) {
       finding.shortfall = shortfall_of(result.stop);
     } else {
@@ -179,7 +179,7 @@ Finding replay_schedule(const Scenario& scenario, const std::string& property,
   const sim::Schedule saved = schedule_from_json(schedule);
   try {
     return with_either_time(
-        [&](bool plain_time) { return tell(scenario, property, saved, plain_time, false); });
+        [&](bool plain_time) { return tell(scenario, property, saved, plain_time, nullptr); });
   } catch (const sim::CapReached& cap) {
     return {.shortfall = Shortfall::cap, .detail = cap.what()};
   }
