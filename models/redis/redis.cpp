@@ -70,7 +70,8 @@ class Master final : public Redis {
   std::vector<Holding> holdings(const Value& data) override {
     std::vector<Holding> held;
     for (const Key& key : unpack(data).keys) {
-      Holding holding{.key = key.name, .value = summary(key), .timer = key.timer};
+      Holding holding{
+          .key = key.name, .value = summary(key), .timer = key.timer, .deadline = key.deadline};
       for (const Element& element : key.elements) {
         if (!element.claim.empty()) insert_word(holding.claims, element.claim);
       }

@@ -65,6 +65,7 @@ struct Holding {
   std::string value;                ///< Short, for people.
   std::vector<std::string> claims;  ///< Whose grant it stores: see Host::claim.
   std::string timer;                ///< When it expires, if it does.
+  std::optional<Sum> deadline;      ///< The same by the wall clock, in a snapshot.
 };
 
 /// A server's behaviour, as pure functions on its data, which starts as nil. Equal states should be

@@ -46,8 +46,12 @@ Record& Recorder::holdings(RecordKind kind, int server) {
       const auto atom = as_atom(claim);
       if (atom) key.owners.push_back(owners_[data.refs[atom->number].id]);
     }
-    if (const auto timer = as_atom(holding.timer))
+    if (const auto timer = as_atom(holding.timer)) {
       key.expires = time_of(data.refs[timer->number].id);
+    } else if (holding.deadline) {
+      key.expires =
+          value_of(resolve(*holding.deadline, data.refs)) - wall_epoch - record.clock_offset;
+    }
     record.keys->push_back(std::move(key));
   }
   return record;

@@ -61,3 +61,8 @@ explain scenarios/libraries/node-redlock-tie
 lacks cause "wake-up"
 explain scenarios/libraries/redisson-failed-unlock
 lacks cause "not at fault"
+
+# A replica's copy of a key has the deadline of the original.
+exits 0 locksim check "$repository/scenarios/failover/wait-wrong-replica.json" -o trace.svg
+shows out "stores A's key until 30.001"
+lacks trace.svg "no TTL"
