@@ -23,6 +23,7 @@ include(.cmake/layers.cmake)
 add_subdirectory(sim)
 add_subdirectory(models)
 add_subdirectory(reports)
+add_subdirectory(analysis)
 add_subdirectory(cli)
 include(.cmake/packages.cmake)
 

@@ -1,3 +1,3 @@
-#include "cli/command.hpp"
+#include "cli/run.hpp"
 
 int main(int argc, char** argv) { return locksim::cli::run(argc, argv); }

@@ -1,3 +1,5 @@
+#include "cli/run.hpp"
+
 // The only file that includes CLI11, which is slow to compile.
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -5,13 +7,15 @@
 #include <csignal>
 #include <new>
 
-#include "cli/command.hpp"
+#include "analysis/version.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
-#include "cli/version.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 namespace {
 
 void declare_operands(CLI::App& app, const Operands& operands, Arguments& arguments) {

@@ -83,7 +83,7 @@ Overview index_overview(const Document& document) {
     Entry name{{.text = result.name.empty() ? result.file : result.name, .result = index}};
     if (!result.error.empty()) {
       table.rows.push_back(
-          {name, {}, {{Verdict::inconclusive, "error"}}, words(split_lines(result.error)[0])});
+          {name, {}, {{Verdict::inconclusive, "error"}}, words(split(result.error, '\n')[0])});
     }
     for (const Property* property : by_urgency(result)) {
       std::string verdict(name_of(property->verdict));

@@ -1,4 +1,4 @@
-#include "cli/analysis/outcome.hpp"
+#include "analysis/outcome.hpp"
 #include "cli/commands/options.hpp"
 #include "cli/commands/task.hpp"
 

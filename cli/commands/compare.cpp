@@ -1,8 +1,8 @@
+#include "analysis/compare/comparison.hpp"
 #include "cli/commands/options.hpp"
 #include "cli/commands/task.hpp"
-#include "cli/margins/comparison.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {

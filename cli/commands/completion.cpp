@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "cli/command.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
 #include "models/errors.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/text.hpp"
 #include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -22,7 +22,7 @@ std::vector<std::string> option_spellings(const Option& option) {
 /// Sets the variables of the function in bash_completion().
 std::string bash_offer(const std::string& value_name, const std::vector<std::string>& choices) {
   if (completes_as_file(value_name)) return "files=1";
-  return "words=" + reports::shell_word(reports::join(choices, " "));
+  return "words=" + reports::shell_word(join(choices, " "));
 }
 
 std::string bash_cases(const Command& command) {
@@ -64,7 +64,7 @@ complete -F _locksim locksim
 
 std::string zsh_offer(const std::string& value_name, const std::vector<std::string>& choices) {
   if (completes_as_file(value_name)) return ":" + value_name + ":_files";
-  return ":" + value_name + ":" + (choices.empty() ? " " : "(" + reports::join(choices, " ") + ")");
+  return ":" + value_name + ":" + (choices.empty() ? " " : "(" + join(choices, " ") + ")");
 }
 
 std::string zsh_completion() {
@@ -101,7 +101,7 @@ if [[ $funcstack[1] == _locksim ]]; then _locksim "$@"; else compdef _locksim lo
 
 std::string fish_offer(const std::string& value_name, const std::vector<std::string>& choices) {
   if (completes_as_file(value_name)) return " -F";
-  return " -f -a " + reports::shell_word(reports::join(choices, " "));
+  return " -f -a " + reports::shell_word(join(choices, " "));
 }
 
 std::string fish_completion() {

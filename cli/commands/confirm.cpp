@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/command.hpp"
-#include "cli/confirm/player.hpp"
-#include "cli/confirm/server_process.hpp"
+#include "analysis/confirm/player.hpp"
+#include "analysis/confirm/server_process.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
 #include "cli/io/saved_result.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/load.hpp"
+#include "models/loader/load.hpp"
 #include "reports/text.hpp"
 
 namespace locksim::cli {
@@ -20,14 +20,14 @@ struct Confirmations {
   int not_playable = 0;
 };
 
-void print_line(const std::string& text) { print(reports::printable(text) + "\n"); }
+void print_line(const std::string& text) { print(printable(text) + "\n"); }
 
 void show_performance(const confirm::Playbook& book, const confirm::Performance& performance) {
   if (const auto& difference = performance.difference) {
     const confirm::Move& move = book.moves[difference->step];
     print_line(fmt::format("  NOT CONFIRMED on {}. The first difference is at step {}:",
                            performance.version, difference->step + 1));
-    print_line(fmt::format("    {}  {} {}", reports::time_text(move.at), move.actor, move.text));
+    print_line(fmt::format("    {}  {} {}", time_text(move.at), move.actor, move.text));
     print_line("    " + difference->what);
     return;
   }

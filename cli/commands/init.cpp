@@ -6,15 +6,15 @@
 #include <filesystem>
 #include <system_error>
 
-#include "cli/builtin_scenarios.hpp"
-#include "cli/command.hpp"
+#include "cli/commands/builtin_scenarios.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
 #include "models/errors.hpp"
+#include "models/loader/load.hpp"
+#include "models/loader/starter.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/load.hpp"
-#include "models/scenario/starter.hpp"
-#include "models/scenario/text.hpp"
 #include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -84,7 +84,7 @@ Starter starter_for(const std::string& name) {
   if (races.size() == 1) return race_starter(races.front());
   if (races.size() > 1) {
     throw InputError(fmt::format("locksim: several known races are called {}. Use one of: {}.",
-                                 in_quotes(name), reports::join(races, ", ")));
+                                 in_quotes(name), join(races, ", ")));
   }
   if (lowered(name).ends_with(".json"))
     return {name, starter_scenario(usual_recipe, usual_workload)};

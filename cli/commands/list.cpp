@@ -4,15 +4,16 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "cli/builtin_scenarios.hpp"
-#include "cli/command.hpp"
+#include "cli/commands/builtin_scenarios.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
 #include "models/errors.hpp"
+#include "models/loader/document.hpp"
+#include "models/loader/parameters.hpp"
+#include "models/loader/setting.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/document.hpp"
-#include "models/scenario/setting.hpp"
-#include "models/scenario/text.hpp"
 #include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -37,7 +38,7 @@ ListEntries program_entries(ProgramRole role) {
     note("Follows", declaration.follows);
     note("Leaves out", declaration.leaves_out);
     note("Deployment", declaration.deployment);
-    note("Adds properties", reports::join(declaration.properties, ", "));
+    note("Adds properties", join(declaration.properties, ", "));
     for (const Field& field : section("clients").fields) {
       const auto usual = declaration.client_defaults.find(field.name);
       if (usual == declaration.client_defaults.end()) continue;
@@ -115,9 +116,7 @@ std::string hanging_text(const std::string& label, const std::string& text) {
   const bool fits = reports::display_width(label) < label_width;
   const std::string indent(label_width, ' ');
   return (fits ? reports::pad(label, label_width) : label + "\n" + indent) +
-         reports::join(reports::wrap(reports::join(reports::split_lines(text), " "), text_width),
-                       "\n" + indent) +
-         "\n";
+         join(reports::wrap(join(split(text, '\n'), " "), text_width), "\n" + indent) + "\n";
 }
 
 std::string topic_text(const ListTopic& topic, const ListEntries& entries) {
@@ -177,7 +176,7 @@ ExitStatus run_list(const Arguments& arguments) {
     throw InputError(fmt::format("locksim: nothing built in is called {}. {}", in_quotes(wanted),
                                  suggestion(wanted, names)));
   }
-  print(arguments.has("--json") ? json.dump(2) + "\n" : reports::join(texts, "\n"));
+  print(arguments.has("--json") ? json.dump(2) + "\n" : join(texts, "\n"));
   return ExitStatus::expected;
 }
 
@@ -185,13 +184,13 @@ ExitStatus run_list(const Arguments& arguments) {
 
 Command list_command() {
   const std::vector<std::string> topics(names_of(list_topics));
-  return {.name = "list",
-          .summary = "Show the built-in recipes, workloads, faults, properties and known races",
-          .examples = {"locksim list recipes", "locksim list redlock"},
-          .operands = {Arity::optional, "NAME",
-                       "One entry, or one of: " + reports::join(topics, ", "), topics},
-          .options = {{.name = "--json", .help = "Print the list as JSON"}},
-          .run = run_list};
+  return {
+      .name = "list",
+      .summary = "Show the built-in recipes, workloads, faults, properties and known races",
+      .examples = {"locksim list recipes", "locksim list redlock"},
+      .operands = {Arity::optional, "NAME", "One entry, or one of: " + join(topics, ", "), topics},
+      .options = {{.name = "--json", .help = "Print the list as JSON"}},
+      .run = run_list};
 }
 
 }  // namespace locksim::cli

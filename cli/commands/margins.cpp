@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "analysis/margins/survey.hpp"
 #include "cli/commands/options.hpp"
 #include "cli/commands/task.hpp"
-#include "cli/margins/survey.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/duration.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {

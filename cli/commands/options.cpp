@@ -9,9 +9,9 @@
 #include "cli/io/machine.hpp"
 #include "models/errors.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/duration.hpp"
-#include "models/scenario/text.hpp"
 #include "reports/text.hpp"
+#include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {

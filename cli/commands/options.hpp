@@ -5,13 +5,15 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/analysis/jobs.hpp"
-#include "cli/analysis/shards.hpp"
-#include "cli/command.hpp"
+#include "analysis/jobs.hpp"
+#include "analysis/shards/shards.hpp"
+#include "cli/commands/command.hpp"
 
 // The options that several commands share. The readers throw InputError.
 
 namespace locksim::cli {
+
+using namespace analysis;
 
 /// A command's own options, then those for reports and limits.
 std::vector<Option> with_report_options(std::vector<Option> own);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/analysis/outcome.hpp"
+#include "analysis/outcome.hpp"
+#include "analysis/version.hpp"
 #include "cli/commands/options.hpp"
 #include "cli/commands/task.hpp"
-#include "cli/version.hpp"
 #include "models/errors.hpp"
 
 namespace locksim::cli {

@@ -1,6 +1,6 @@
-#include "models/scenario/schema.hpp"
+#include "models/loader/schema.hpp"
 
-#include "cli/command.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
 
 namespace locksim::cli {

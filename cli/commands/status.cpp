@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "cli/analysis/subject.hpp"
+#include "analysis/subject.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 namespace {
 
 bool undecided(const Json& judged) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "cli/command.hpp"
+#include "cli/commands/command.hpp"
 
 namespace locksim::cli {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/analysis/fixes.hpp"
+#include "analysis/fixes/fixes.hpp"
 #include "cli/commands/options.hpp"
 #include "cli/commands/status.hpp"
 #include "cli/io/console.hpp"

@@ -4,13 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/jobs.hpp"
-#include "cli/analysis/shards.hpp"
-#include "cli/command.hpp"
+#include "analysis/jobs.hpp"
+#include "analysis/shards/shards.hpp"
+#include "cli/commands/command.hpp"
 #include "cli/io/output.hpp"
 #include "cli/io/progress.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 
 /// What the commands that end in a result document share: inputs, limits, shards and reports.
 class Task {

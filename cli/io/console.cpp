@@ -33,8 +33,8 @@ void print(std::string_view text) {
 
 void complain(std::string_view message) {
   std::string text;
-  for (const std::string& line : reports::split_lines(message)) {
-    text += reports::printable(line) + '\n';
+  for (const std::string& line : split(message, '\n')) {
+    text += printable(line) + '\n';
   }
   std::fputs(text.c_str(), stderr);
 }

@@ -6,7 +6,7 @@
 
 #include "cli/io/files.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {

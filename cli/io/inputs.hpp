@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/subject.hpp"
+#include "analysis/subject.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 
 /// Each file, the scenarios below each folder in order of name, and standard input for "-".
 /// One that cannot be loaded comes back with its error.

@@ -8,9 +8,9 @@
 #include "cli/io/console.hpp"
 #include "cli/io/files.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/text.hpp"
-#include "reports/render.hpp"
+#include "reports/formats/render.hpp"
 #include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -40,7 +40,7 @@ Output::Output(std::vector<std::string> files, bool json, bool verbose)
   for (const std::string& file : files_) {
     if (std::ranges::find(known, format_of(file)) == known.end()) {
       throw InputError(fmt::format("-o {}: the extension picks the format. Use one of {}.", file,
-                                   reports::join(known, ", ")));
+                                   join(known, ", ")));
     }
   }
 }

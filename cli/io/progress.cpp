@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/analysis/outcome.hpp"
+#include "analysis/outcome.hpp"
 #include "cli/io/console.hpp"
 #include "reports/text.hpp"
 
@@ -19,7 +19,7 @@ std::string describe(const JobProgress& progress, std::chrono::seconds elapsed) 
   if (progress.total > 1) text += fmt::format(", {}/{} done", progress.finished, progress.total);
   // A simulation stores nothing, and counts runs.
   const bool stores = search.bytes > 0;
-  text += ", " + reports::count_text(search.states, stores ? "state" : "run");
+  text += ", " + count_text(search.states, stores ? "state" : "run");
   if (stores) text += fmt::format(", {} MiB", search.bytes >> 20);
   const bool far_from_done = stores && elapsed >= 10s && search.waiting > search.states / 10;
   if (far_from_done && progress.job.subject->loaded) {

@@ -3,9 +3,11 @@
 #include <chrono>
 #include <mutex>
 
-#include "cli/analysis/jobs.hpp"
+#include "analysis/jobs.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 
 /// One line on standard error, rewritten in place. Quick work never shows it.
 class ProgressLine {

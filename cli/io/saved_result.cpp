@@ -5,12 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
+#include "analysis/version.hpp"
 #include "cli/io/files.hpp"
-#include "cli/version.hpp"
 #include "models/errors.hpp"
 #include "reports/result.hpp"
 
 namespace locksim::cli {
+
+using namespace analysis;
 namespace {
 
 using Json = nlohmann::ordered_json;

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "models/errors.hpp"
-#include "models/scenario/duration.hpp"
 #include "models/value/oracle.hpp"
+#include "sim/text/duration.hpp"
 
 namespace locksim::program {
 namespace {

@@ -8,8 +8,8 @@
 #include "models/lua/library.hpp"
 #include "models/program/interpreter.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/duration.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim {
 namespace {

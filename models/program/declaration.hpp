@@ -36,8 +36,6 @@ struct Declaration {
   Settings settings;
 };
 
-enum class ProgramRole { recipe, workload };
-
 /// The text of a user's file that is not yet in SourceFiles, or nothing if it cannot be had.
 using FileLoader = std::function<std::optional<std::string>(const std::string& name)>;
 

@@ -8,8 +8,8 @@
 #include "models/builtin_files.hpp"
 #include "models/lua/library.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/duration.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::program {
 namespace {

@@ -11,7 +11,7 @@
 #include "models/program/purity.hpp"
 #include "models/program/runner.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim {
 namespace program {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::program {
 namespace {

@@ -9,7 +9,6 @@ namespace locksim {
 namespace {
 
 constexpr std::int64_t most_lock_servers = 15;
-constexpr std::int64_t largest_count = 1'000'000'000;
 constexpr std::string_view lua_extension = ".lua";
 
 // The options of a choice are in the order of its enum in scenario.hpp.
@@ -194,26 +193,6 @@ std::string_view builtin_folder(ProgramRole role) {
   return role == ProgramRole::recipe ? "locks/" : "workloads/";
 }
 
-FieldType field_type_of(ParameterKind kind) {
-  switch (kind) {
-    case ParameterKind::duration:
-      return FieldType::duration;
-    case ParameterKind::range:
-      return FieldType::range;
-    case ParameterKind::integer:
-      return FieldType::integer;
-    case ParameterKind::number:
-      return FieldType::number;
-    case ParameterKind::flag:
-      return FieldType::flag;
-    case ParameterKind::choice:
-      return FieldType::choice;
-    case ParameterKind::text:
-      break;
-  }
-  return FieldType::text;
-}
-
 }  // namespace
 
 const std::vector<DeploymentType>& deployment_types() {
@@ -287,21 +266,6 @@ std::vector<std::string> builtin_programs(ProgramRole role) {
 
 std::string builtin_program_file(ProgramRole role, std::string_view name) {
   return std::string(builtin_folder(role)).append(name).append(lua_extension);
-}
-
-Declaration builtin_declaration(ProgramRole role, std::string_view name) {
-  SourceFiles files;
-  return declare(role, builtin_program_file(role, name), {}, files,
-                 [](const std::string& /*name*/) { return std::nullopt; });
-}
-
-Field field_of(const Parameter& parameter) {
-  return {.name = parameter.name,
-          .type = field_type_of(parameter.kind),
-          .if_absent = parameter.default_text.empty() ? "none" : parameter.default_text,
-          .help = parameter.help,
-          .options = parameter.options,
-          .most = parameter.kind == ParameterKind::integer ? largest_count : sim::longest_duration};
 }
 
 }  // namespace locksim

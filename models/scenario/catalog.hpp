@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "models/program/declaration.hpp"
 #include "models/scenario/scenario.hpp"
 
 // Every field, fault and property, declared once. The parser, the JSON Schema, `locksim list` and
@@ -16,6 +15,7 @@ namespace locksim {
 inline constexpr int most_clients = 1000;
 inline constexpr int most_keys = 8;
 inline constexpr int most_fault_entries = 32;
+inline constexpr std::int64_t largest_count = 1'000'000'000;
 
 enum class FieldType { duration, range, integer, number, rate, flag, choice, text, names };
 
@@ -79,6 +79,7 @@ enum class PropertyScope {
 
 struct PropertyType {
   std::string name;
+  PropertyKind kind = PropertyKind::declared;
   PropertyScope scope = PropertyScope::always;
   std::string help;
 };
@@ -102,12 +103,8 @@ const std::vector<PropertyType>& property_types();
 std::vector<std::string> builtin_programs(ProgramRole role);
 /// "locks/NAME.lua" or "workloads/NAME.lua".
 std::string builtin_program_file(ProgramRole role, std::string_view name);
-/// What the built-in program says about itself, with its defaults.
-Declaration builtin_declaration(ProgramRole role, std::string_view name);
 /// The name of a deployment's kind, as in a scenario.
 const std::string& deployment_name(DeploymentKind kind);
-/// A program's parameter, as a field of `lock` or `workload`.
-Field field_of(const Parameter& parameter);
 
 /// The `name` of each item.
 template <typename Items>

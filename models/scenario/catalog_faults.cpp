@@ -195,26 +195,4 @@ const FaultType* find_fault_type(std::string_view name) {
   return found == fault_types().end() ? nullptr : &*found;
 }
 
-const std::vector<PropertyType>& property_types() {
-  using enum PropertyScope;
-  static const std::vector<PropertyType> types{
-      {"mutual-exclusion", always,
-       "No two clients are in the critical section at once, unless both are readers"},
-      {"lease-exclusion", always,
-       "The same, counting a holder only until the end of the lease that it was given"},
-      {"owner-release", redis,
-       "No client deletes, overwrites or re-times a key that holds another's live grant"},
-      {"availability", always,
-       "After recover_within of quiet, nobody is still waiting and a new client gets the lock"},
-      {"fencing-order", declared, "Each fencing token is higher than those issued before it"},
-      {"fifo-order", on_request,
-       "The lock goes to live waiters in the order in which the server queued them"},
-      {"no-oversell", declared, "Sales never exceed the stock"},
-      {"no-lost-update", declared, "The stock falls by one for each sale"},
-      {"runs-once", declared, "A scheduled job runs only once"},
-      {"assertions", on_request, "No assert in a recipe or a workload fails"},
-  };
-  return types;
-}
-
 }  // namespace locksim

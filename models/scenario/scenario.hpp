@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -39,6 +40,8 @@ using Settings = std::map<std::string, Setting>;
 /// Lua files by name: a built-in one as "locks/redlock.lua", a user's as its path from the
 /// scenario.
 using SourceFiles = std::map<std::string, std::string>;
+
+enum class ProgramRole { recipe, workload };
 
 struct ProgramUse {
   std::string file;   ///< A key of Scenario::files.
@@ -107,6 +110,19 @@ struct Fault {
   Millis backward = 0;
   double rate = 0;  ///< 0.01 for "1%".
 };
+
+/// `declared` is a property that a program tests itself, with `check` or `assert`.
+enum class PropertyKind {
+  mutual_exclusion,
+  lease_exclusion,
+  owner_release,
+  availability,
+  fencing_order,
+  fifo_order,
+  declared
+};
+
+PropertyKind kind_of_property(std::string_view name);
 
 struct Scenario {
   std::string name;

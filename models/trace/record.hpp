@@ -42,14 +42,14 @@ enum class RecordKind {
   close,    ///< A server sees `connection` close.
 
   // Servers.
-  expire,     ///< A timer fires: a key, a session or a blocked command runs out. `wrote`
-  evict,      ///< `wrote`
-  replicate,  ///< A replica now has the data of `peer` as it was after record number `request`.
-  snapshot,   ///< The disk has the present data, and will get no more before the next crash.
-  promote,    ///< A replica becomes the master, in place of `peer`.
-  follow,     ///< A replica turns to the new master `peer`. Its data comes with a `replicate`.
-  demote,     ///< An old master becomes a replica of `peer`, and closes its connections.
-  fence,      ///< A cluster master that is cut off stops serving.
+  expire,        ///< A timer fires: a key, a session or a blocked command runs out. `wrote`
+  evict,         ///< `wrote`
+  replicate,     ///< A replica now has the data of `peer` as it was after record number `request`.
+  snapshot,      ///< The disk has the present data, and will get no more before the next crash.
+  promote,       ///< A replica becomes the master, in place of `peer`.
+  follow,        ///< A replica turns to the new master `peer`. Its data comes with a `replicate`.
+  demote,        ///< An old master becomes a replica of `peer`, and closes its connections.
+  stop_serving,  ///< A cluster master that is cut off stops serving.
 
   // Faults. Those that last have `amount`, which may reach past the end of the trace.
   pause,  ///< One record for each client of the process. `task` is "main" or "background" for one.

@@ -154,7 +154,7 @@ void demote(World& world, int server) {
 
 void fence(World& world, int server) {
   world.server(server).fenced = true;
-  if (world.recorder) world.recorder->server(RecordKind::fence, server);
+  if (world.recorder) world.recorder->server(RecordKind::stop_serving, server);
 }
 
 }  // namespace locksim::world

@@ -148,7 +148,7 @@ void add_story(Sheet& sheet, const Result& result, const Property& property) {
 
 void add_verdicts(Sheet& sheet, const Result& result) {
   sheet.paragraph(result.name, heading);
-  for (const std::string& line : split_lines(result.error))
+  for (const std::string& line : split(result.error, '\n'))
     sheet.paragraph(line, prose, "violated");
   for (const Property* property : by_urgency(result)) {
     sheet.skip(8);

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 
-#include "cli/analysis/verify.hpp"
+#include "analysis/verify.hpp"
 #include "cli/io/saved_result.hpp"
 #include "models/errors.hpp"
-#include "models/scenario/load.hpp"
-#include "reports/render.hpp"
+#include "models/loader/load.hpp"
+#include "reports/formats/render.hpp"
 
 namespace {
 
@@ -18,8 +18,8 @@ void replay_traces(const nlohmann::ordered_json& result) {
     if (!property.value().contains("schedule")) continue;
     const LoadedScenario loaded =
         load_saved_scenario(result["scenario"], "fuzz", {.properties = {property.key()}});
-    cli::replay_schedule(loaded.scenario, loaded.scenario.properties.front(),
-                         property.value()["schedule"], {});
+    analysis::replay_schedule(loaded.scenario, loaded.scenario.properties.front(),
+                              property.value()["schedule"], {});
   }
 }
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "models/errors.hpp"
-#include "models/scenario/load.hpp"
-#include "models/scenario/text.hpp"
+#include "models/loader/load.hpp"
+#include "sim/text/text.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace locksim;

@@ -9,8 +9,8 @@
 #include <array>
 #include <deque>
 
-#include "cli/confirm/real_client.hpp"
-#include "cli/confirm/replies.hpp"
+#include "analysis/confirm/real_client.hpp"
+#include "analysis/confirm/replies.hpp"
 #include "models/errors.hpp"
 #include "models/redis/command.hpp"
 #include "tests/redis/generator.hpp"

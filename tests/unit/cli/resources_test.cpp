@@ -9,6 +9,7 @@
 #include "models/errors.hpp"
 
 using namespace locksim;
+using namespace locksim::analysis;
 using namespace locksim::cli;
 namespace fs = std::filesystem;
 

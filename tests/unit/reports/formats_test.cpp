@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "reports/render.hpp"
+#include "reports/formats/render.hpp"
 #include "reports/text.hpp"
 #include "tests/unit/reports/sample.hpp"
 
@@ -123,7 +123,7 @@ TEST_CASE("a wide comparison comes in pieces that fit, and loses no cell") {
                             {"result", 0}});
   }
   document["comparison"]["rows"] = {row};
-  for (const std::string& line : reports::split_lines(reports::render(".txt", document)))
+  for (const std::string& line : split(reports::render(".txt", document), '\n'))
     CHECK(line.size() <= 80);
   for (const Json& cell : row["cells"]) {
     for (const char* extension : {".txt", ".md", ".xml"}) {
@@ -148,7 +148,7 @@ TEST_CASE("awkward names stay text") {
 TEST_CASE("Chinese names keep the columns of a trace in line") {
   std::set<int> starts;
   for (const std::string& line :
-       reports::split_lines(reports::render(".txt", Sample("订单").overrun().document()))) {
+       split(reports::render(".txt", Sample("订单").overrun().document()), '\n')) {
     CHECK(reports::display_width(line) <= 80);
     for (const char* cell : {"  keys  ", "  订单 . 订单", "  .    . .  "}) {
       if (line.find(cell) != std::string::npos)

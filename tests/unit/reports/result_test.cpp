@@ -2,7 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include "reports/render.hpp"
+#include "reports/formats/render.hpp"
 #include "tests/unit/reports/sample.hpp"
 
 namespace locksim::test {

@@ -1,8 +1,8 @@
-#include "models/scenario/duration.hpp"
+#include "sim/text/duration.hpp"
 
 #include <rapidcheck.h>
 
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 #include "tests/unit/scenario/support.hpp"
 
 namespace locksim::testing {
@@ -68,8 +68,8 @@ TEST_CASE("what is formatted parses to the same value") {
 }
 
 TEST_CASE("users' text cannot steer a terminal") {
-  CHECK(printable("a\x1b[2J\n\xff") == R"(a\u001b[2J\u000a\xff)");
-  CHECK(printable("\u202E\u009B") == R"(\u202e\u009b)");
+  CHECK(printable("a\x1b[2J\n\xff") == R"(a\x1b[2J\n\xff)");
+  CHECK(printable("\u202E\u009B") == R"(\u202e\x9b)");
   CHECK(printable("é锁") == "é锁");
   CHECK(in_quotes(std::string(1000, 'x')).size() < 70);
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "models/loader/starter.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/starter.hpp"
 #include "tests/unit/scenario/support.hpp"
 
 namespace locksim::testing {

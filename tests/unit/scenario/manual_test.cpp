@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "models/loader/schema.hpp"
+#include "models/loader/setting.hpp"
 #include "models/scenario/catalog.hpp"
-#include "models/scenario/schema.hpp"
-#include "models/scenario/setting.hpp"
 #include "tests/unit/scenario/support.hpp"
 
 namespace locksim::testing {

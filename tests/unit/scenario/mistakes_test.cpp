@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "models/scenario/text.hpp"
+#include "sim/text/text.hpp"
 #include "tests/unit/scenario/support.hpp"
 
 namespace locksim::testing {
@@ -103,7 +103,7 @@ TEST_CASE("input past a limit is refused") {
 TEST_CASE("a message holds no control character from the file") {
   const std::string message =
       refusal(R"({"\u001b[2J": 1, "lock": {"recipe": "\u001b]0;x\u0007"}})");
-  check_says(message, R"(\u001b[2J: unknown field)");
+  check_says(message, R"(\x1b[2J: unknown field)");
   CHECK(message.find('\x1b') == std::string::npos);
 }
 

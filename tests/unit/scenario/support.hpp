@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/errors.hpp"
-#include "models/scenario/load.hpp"
+#include "models/loader/load.hpp"
 
 namespace locksim::testing {
 

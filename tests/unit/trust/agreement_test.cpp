@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "models/scenario/load.hpp"
+#include "models/loader/load.hpp"
 #include "models/world/model.hpp"
 #include "sim/check.hpp"
 #include "sim/simulate.hpp"

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analysis/explain/history.hpp"
+
+namespace locksim::explain {
+
+/// One record in words. None of them names the actor, so that equal steps on two servers read
+/// alike.
+struct StepWords {
+  std::string text;   ///< "runs A's SET NX: OK; stores A's key until 10.001"
+  std::string label;  ///< "SET NX"
+  std::string brief;  ///< The command or the reply.
+  std::string effect;
+};
+
+StepWords describe(const History& history, Index index);
+std::string_view kind_name(RecordKind kind);
+
+}  // namespace locksim::explain

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "analysis/subject.hpp"
+#include "analysis/verify.hpp"
+
+// Shares the machine's threads and memory, and each scenario's time, among searches.
+
+namespace locksim::analysis {
+
+struct Job;
+
+struct JobProgress {
+  const Job& job;
+  std::size_t finished = 0;
+  std::size_t total = 0;
+  sim::Progress search;
+};
+
+struct Resources {
+  int threads = 1;
+  std::chrono::milliseconds time_limit{};  ///< For each scenario.
+  std::size_t memory_bytes = 0;            ///< For all searches together.
+  const std::atomic<bool>* interrupted = nullptr;
+  std::function<void(const JobProgress&)> on_progress;  ///< Called often, from any thread.
+};
+
+/// A job's way to the engine: within its limits, with its effort counted. Running out of memory
+/// comes back as an inconclusive finding.
+class Checker {
+ public:
+  explicit Checker(sim::Limits limits) : limits_(std::move(limits)) {}
+
+  Finding check(const Scenario& scenario, const std::string& property, bool shrink);
+  Finding simulate(const Scenario& scenario, const std::string& property, std::uint64_t first_seed,
+                   std::uint64_t runs);
+  Finding replay(const Scenario& scenario, const std::string& property, const Json& schedule);
+
+  [[nodiscard]] const sim::Limits& limits() const { return limits_; }
+  [[nodiscard]] const Effort& effort() const { return effort_; }
+
+ private:
+  Finding attempt(const std::function<Finding()>& search);
+
+  sim::Limits limits_;
+  Effort effort_;
+};
+
+struct Job {
+  Subject* subject = nullptr;
+  std::string label;  ///< For the progress line.
+  std::function<void(Checker&)> run;
+};
+
+/// Runs every job, and adds its time and effort to its subject. What the first of a subject's jobs
+/// to fail threw becomes that subject's error.
+void run_jobs(const std::vector<Job>& jobs, const Resources& resources);
+
+}  // namespace locksim::analysis
