@@ -16,7 +16,7 @@ add_custom_target(generated_sources)
 
 add_library(locksim_settings INTERFACE)
 target_include_directories(locksim_settings INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(locksim_settings INTERFACE -Wall -Wextra -Wshadow
+target_compile_options(locksim_settings INTERFACE -Wall -Wextra -Wshadow -Werror=switch
   -Wno-missing-field-initializers $<$<BOOL:${LOCKSIM_WERROR}>:-Werror>)
 # When it optimises, GCC raises these two on sound uses of std::string and std::vector.
 target_compile_options(locksim_settings INTERFACE

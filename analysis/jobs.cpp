@@ -13,11 +13,12 @@ namespace locksim::analysis {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 
 /// Fewer searches run at once rather than each getting less than this.
 constexpr std::size_t least_memory_share = std::size_t{256} << 20;
 
-/// One subject's jobs.
+/// One scenario's jobs.
 struct Batch {
   int jobs = 0;
   int started = 0;
@@ -26,30 +27,30 @@ struct Batch {
 };
 
 struct Ending {
-  Effort effort;
+  reports::Stats effort;
   std::string error;
   bool internal = false;
 };
 
-class Pool {
+class JobRunner {
  public:
-  Pool(const std::vector<Job>& jobs, const Resources& resources)
+  JobRunner(const std::vector<Job>& jobs, const Resources& resources)
       : jobs_(jobs), resources_(resources), endings_(jobs.size()) {
     const std::size_t affordable = resources.memory_bytes / least_memory_share;
     workers_ = static_cast<int>(
         std::clamp<std::size_t>(std::min(jobs.size(), affordable), 1, resources.threads));
-    for (const Job& job : jobs) ++batches_[job.subject].jobs;
+    for (const Job& job : jobs) ++batches_[job.run].jobs;
   }
 
-  void run() {
-    std::vector<std::jthread> helpers;
+  void run_all() {
+    std::vector<std::jthread> threads;
     try {
-      for (int i = 1; i < workers_; ++i) helpers.emplace_back([this] { work(); });
+      for (int i = 1; i < workers_; ++i) threads.emplace_back([this] { work(); });
     } catch (const std::system_error&) {
       // The system allows no more threads. Those that did start do all the work.
     }
     work();
-    helpers.clear();
+    threads.clear();
     settle();
   }
 
@@ -60,7 +61,7 @@ class Pool {
       Ending& ending = endings_[index];
       Checker checker(begin(job));
       try {
-        job.run(checker);
+        job.work(checker);
       } catch (const InputError& error) {
         ending.error = error.what();
       } catch (const std::bad_alloc&) {
@@ -73,17 +74,18 @@ class Pool {
       ending.effort = checker.effort();
       ++finished_;
       const std::scoped_lock lock(mutex_);
-      batches_.at(job.subject).last_end = Clock::now();
+      batches_.at(job.run).last_end = Clock::now();
     }
   }
 
   sim::Limits begin(const Job& job) {
     const std::scoped_lock lock(mutex_);
-    Batch& batch = batches_.at(job.subject);
+    Batch& batch = batches_.at(job.run);
     if (batch.started++ == 0) batch.first_start = Clock::now();
     // A little time is kept for each job that must wait, so that a search that never ends does not
     // hide a violation that takes a moment to find.
-    const Clock::duration left = resources_.time_limit - job.subject->spent;
+    const Clock::duration left = resources_.time_limit - std::chrono::round<Clock::duration>(
+                                                             Seconds(job.run->stats.seconds));
     const int turns_after = (batch.jobs - batch.started) / workers_;
     const Clock::duration kept = left / std::max(20, 2 * batch.jobs / workers_) * turns_after;
 
@@ -102,18 +104,16 @@ class Pool {
 
   void settle() {
     if (out_of_memory_) throw std::bad_alloc();
-    for (const auto& [subject, batch] : batches_) {
-      subject->spent += batch.last_end - batch.first_start;
+    for (const auto& [run, batch] : batches_) {
+      run->stats.seconds += Seconds(batch.last_end - batch.first_start).count();
     }
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
-      Subject& subject = *jobs_[index].subject;
+      ScenarioRun& run = *jobs_[index].run;
       const Ending& ending = endings_[index];
-      subject.effort.states += ending.effort.states;
-      subject.effort.runs += ending.effort.runs;
-      subject.effort.events += ending.effort.events;
-      if (subject.sound()) {
-        subject.error = ending.error;
-        subject.error_is_internal = ending.internal;
+      run.stats += ending.effort;
+      if (run.ok()) {
+        run.error = ending.error;
+        run.error_is_internal = ending.internal;
       }
     }
   }
@@ -126,26 +126,24 @@ class Pool {
   std::atomic<std::size_t> finished_{0};
   std::atomic<bool> out_of_memory_{false};
   std::mutex mutex_;
-  std::map<Subject*, Batch> batches_;
+  std::map<ScenarioRun*, Batch> batches_;
 };
 
-Finding cut_short(Shortfall shortfall) { return {.shortfall = shortfall}; }
+Finding cut_short(InconclusiveReason reason) { return {.reason = reason}; }
 
 }  // namespace
 
 Finding Checker::attempt(const std::function<Finding()>& search) {
   if (limits_.interrupted != nullptr && *limits_.interrupted) {
-    return cut_short(Shortfall::interrupted);
+    return cut_short(InconclusiveReason::interrupted);
   }
-  if (Clock::now() >= limits_.deadline) return cut_short(Shortfall::time_limit);
+  if (Clock::now() >= limits_.deadline) return cut_short(InconclusiveReason::time_limit);
   try {
     Finding finding = search();
-    effort_.states += finding.states;
-    effort_.runs += finding.runs;
-    effort_.events += finding.events;
+    effort_ += {finding.states, finding.runs, finding.events};
     return finding;
   } catch (const std::bad_alloc&) {
-    return cut_short(Shortfall::memory_limit);
+    return cut_short(InconclusiveReason::memory_limit);
   }
 }
 
@@ -159,12 +157,12 @@ Finding Checker::simulate(const Scenario& scenario, const std::string& property,
 }
 
 Finding Checker::replay(const Scenario& scenario, const std::string& property,
-                        const Json& schedule) {
-  return attempt([&] { return replay_schedule(scenario, property, schedule, limits_); });
+                        const sim::Schedule& schedule) {
+  return attempt([&] { return replay_schedule(scenario, property, schedule); });
 }
 
 void run_jobs(const std::vector<Job>& jobs, const Resources& resources) {
-  Pool(jobs, resources).run();
+  JobRunner(jobs, resources).run_all();
 }
 
 }  // namespace locksim::analysis

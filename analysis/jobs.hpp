@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/subject.hpp"
+#include "analysis/scenario_run.hpp"
 #include "analysis/verify.hpp"
 
 // Shares the machine's threads and memory, and each scenario's time, among searches.
@@ -39,26 +39,27 @@ class Checker {
   Finding check(const Scenario& scenario, const std::string& property, bool shrink);
   Finding simulate(const Scenario& scenario, const std::string& property, std::uint64_t first_seed,
                    std::uint64_t runs);
-  Finding replay(const Scenario& scenario, const std::string& property, const Json& schedule);
+  Finding replay(const Scenario& scenario, const std::string& property,
+                 const sim::Schedule& schedule);
 
   [[nodiscard]] const sim::Limits& limits() const { return limits_; }
-  [[nodiscard]] const Effort& effort() const { return effort_; }
+  [[nodiscard]] const reports::Stats& effort() const { return effort_; }
 
  private:
   Finding attempt(const std::function<Finding()>& search);
 
   sim::Limits limits_;
-  Effort effort_;
+  reports::Stats effort_;
 };
 
 struct Job {
-  Subject* subject = nullptr;
+  ScenarioRun* run = nullptr;
   std::string label;  ///< For the progress line.
-  std::function<void(Checker&)> run;
+  std::function<void(Checker&)> work;
 };
 
-/// Runs every job, and adds its time and effort to its subject. What the first of a subject's jobs
-/// to fail threw becomes that subject's error.
+/// Runs every job, and adds its time and effort to its scenario. What the first of a scenario's
+/// jobs to fail threw becomes that scenario's error.
 void run_jobs(const std::vector<Job>& jobs, const Resources& resources);
 
 }  // namespace locksim::analysis

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "reports/text.hpp"
 #include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 namespace {
@@ -44,13 +44,13 @@ std::string bounds_of(const Scenario& scenario) {
   return text;
 }
 
-void describe_proof(Json& outcome, const Scenario& scenario, const Finding& finding) {
+void describe_proof(Property& outcome, const Scenario& scenario, const Finding& finding) {
   std::vector<std::string> idle;
   for (std::size_t i = 0; i < finding.fault_struck.size(); ++i) {
     if (!finding.fault_struck[i]) idle.push_back(scenario.faults.at(i).name);
   }
-  outcome["summary"] = "No run breaks it, with " + bounds_of(scenario) + ".";
-  outcome["faults_never_struck"] = idle;
+  outcome.summary = "No run breaks it, with " + bounds_of(scenario) + ".";
+  outcome.faults_never_struck = idle;
 }
 
 std::string coverage_of(const Finding& finding) {
@@ -71,84 +71,56 @@ std::string remedy_for(const Scenario& scenario, const Finding& finding) {
     for (const std::string& way : ways_to_shrink(scenario)) remedies.push_back("--set " + way);
     remedies.resize(std::min<std::size_t>(remedies.size(), 2));
   }
-  if (finding.shortfall == Shortfall::time_limit) remedies.emplace_back("a longer --time-limit");
-  if (finding.shortfall == Shortfall::memory_limit)
+  if (finding.reason == InconclusiveReason::time_limit)
+    remedies.emplace_back("a longer --time-limit");
+  if (finding.reason == InconclusiveReason::memory_limit)
     remedies.emplace_back("a larger --memory-limit");
   if (finding.runs == 0) remedies.emplace_back("`locksim simulate`");
   return remedies.empty() ? "" : " Try " + join(remedies, ", or ") + ".";
 }
 
-void describe_shortfall(Json& outcome, const Scenario& scenario, const Finding& finding) {
+void describe_inconclusive(Property& outcome, const Scenario& scenario, const Finding& finding) {
   std::string summary = cause_of(finding);
   summary[0] = static_cast<char>(std::toupper(summary[0]));
-  if (hit_limit(finding.shortfall)) {
+  if (hit_limit(finding.reason)) {
     summary += coverage_of(finding) + remedy_for(scenario, finding);
-  } else if (finding.shortfall == Shortfall::nothing_tested) {
+  } else if (finding.reason == InconclusiveReason::nothing_tested) {
     summary += ". Look at the recipe, and at lock.ttl and clients.timeout beside network.latency.";
   } else {
     summary += summary.ends_with('.') ? "" : ".";
     if (finding.states > 0) summary += " `locksim simulate` can still look for a violation.";
   }
-  outcome["summary"] = summary;
-  outcome["reason"] = name_of(finding.shortfall);
-  if (finding.runs > 0) outcome["runs"] = finding.runs;
+  outcome.summary = summary;
+  outcome.reason = finding.reason;
+  outcome.runs = finding.runs;
 }
 
 }  // namespace
 
-std::string name_of(Verdict verdict) {
-  if (verdict == Verdict::inconclusive) return "inconclusive";
-  return verdict == Verdict::holds ? "holds" : "violated";
-}
-
-std::string name_of(Shortfall shortfall) {
-  switch (shortfall) {
-    case Shortfall::time_limit:
-      return "time-limit";
-    case Shortfall::memory_limit:
-      return "memory-limit";
-    case Shortfall::state_limit:
-      return "state-limit";
-    case Shortfall::interrupted:
-      return "interrupted";
-    case Shortfall::cap:
-      return "cap";
-    case Shortfall::approximation:
-      return "approximation";
-    case Shortfall::nothing_tested:
-      return "nothing-tested";
-    case Shortfall::only_simulated:
-      return "only-simulated";
-    case Shortfall::none:
-      break;
-  }
-  return "none";
-}
-
-bool hit_limit(Shortfall shortfall) {
-  return shortfall == Shortfall::time_limit || shortfall == Shortfall::memory_limit ||
-         shortfall == Shortfall::state_limit || shortfall == Shortfall::interrupted;
+bool hit_limit(std::optional<InconclusiveReason> reason) {
+  return reason == InconclusiveReason::time_limit || reason == InconclusiveReason::memory_limit ||
+         reason == InconclusiveReason::state_limit || reason == InconclusiveReason::interrupted;
 }
 
 std::string cause_of(const Finding& finding) {
-  switch (finding.shortfall) {
-    case Shortfall::time_limit:
+  switch (finding.reason.value_or(InconclusiveReason::diverged)) {
+    case InconclusiveReason::time_limit:
       return "the time limit was reached";
-    case Shortfall::memory_limit:
+    case InconclusiveReason::memory_limit:
       return "the memory limit was reached";
-    case Shortfall::state_limit:
+    case InconclusiveReason::state_limit:
       return "the limit on states was reached";
-    case Shortfall::interrupted:
+    case InconclusiveReason::interrupted:
       return "the search was interrupted";
-    case Shortfall::cap:
+    case InconclusiveReason::cap:
       return "some runs were cut short: " + finding.detail;
-    case Shortfall::approximation:
+    case InconclusiveReason::approximation:
       return "an approximation gave a counterexample that did not replay";
-    case Shortfall::nothing_tested:
+    case InconclusiveReason::nothing_tested:
       return "no client ever got the lock, so nothing was tested";
-    case Shortfall::only_simulated:
+    case InconclusiveReason::only_simulated:
       return "random runs prove nothing";
-    case Shortfall::none:
+    case InconclusiveReason::diverged:
       break;
   }
   return "there is no verdict: " + finding.detail;
@@ -175,52 +147,26 @@ std::vector<std::string> ways_to_shrink(const Scenario& scenario) {
   return ways;
 }
 
-Json outcome_of(const Scenario& scenario, const std::string& property, const Finding& finding) {
+void set_evidence(Property& outcome, const Evidence& evidence) {
+  static_cast<Evidence&>(outcome) = evidence;
+  outcome.summary = evidence.headline_and_cause();
+}
+
+Property outcome_of(const Scenario& scenario, const std::string& property, const Finding& finding) {
   const auto expected = scenario.expect_violation.find(property);
   const bool race = expected != scenario.expect_violation.end() && expected->second;
-  Json outcome{{"verdict", name_of(finding.verdict)},
-               {"expected", name_of(race ? Verdict::violated : Verdict::holds)}};
+  Property outcome{.name = property,
+                   .verdict = finding.verdict,
+                   .expected = race ? Verdict::violated : Verdict::holds};
   if (finding.verdict == Verdict::holds) {
     describe_proof(outcome, scenario, finding);
   } else if (finding.verdict == Verdict::inconclusive) {
-    describe_shortfall(outcome, scenario, finding);
+    describe_inconclusive(outcome, scenario, finding);
   } else {
-    if (finding.runs > 0) outcome["seed"] = finding.seed;
-    outcome.update(finding.evidence);
+    if (finding.runs > 0) outcome.seed = finding.seed;
+    set_evidence(outcome, finding.evidence);
   }
   return outcome;
-}
-
-std::string fruitless_simulation(std::uint64_t first_seed, std::uint64_t runs) {
-  return fmt::format(
-      "No violation in {} (seeds {} to {}). That is no proof: `locksim check` covers every run.",
-      count_text(runs, "random run"), first_seed, first_seed + runs - 1);
-}
-
-void judge_properties(std::vector<Subject>& subjects, const Resources& resources,
-                      const Search& search) {
-  std::vector<Job> jobs;
-  for (Subject& subject : subjects) {
-    if (!subject.sound()) continue;
-    const Scenario& scenario = subject.loaded.value().scenario;
-    // Every member exists before a job starts, so that jobs change no shared structure.
-    for (const std::string& property : scenario.properties) subject.properties[property] = nullptr;
-    for (const std::string& property : scenario.properties) {
-      Json& outcome = subject.properties[property];
-      jobs.push_back({&subject, property, [&](Checker& checker) {
-                        outcome =
-                            outcome_of(scenario, property, search(checker, scenario, property));
-                      }});
-    }
-  }
-  run_jobs(jobs, resources);
-}
-
-void check_properties(std::vector<Subject>& subjects, const Resources& resources) {
-  judge_properties(subjects, resources,
-                   [](Checker& checker, const Scenario& scenario, const std::string& property) {
-                     return checker.check(scenario, property, /*shrink=*/true);
-                   });
 }
 
 }  // namespace locksim::analysis

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "analysis/explain/story.hpp"
-#include "analysis/schedule_json.hpp"
 #include "models/errors.hpp"
 #include "models/world/model.hpp"
 #include "sim/check.hpp"
@@ -31,18 +30,18 @@ Finding with_either_time(const Attempt& attempt) {
   }
 }
 
-Shortfall shortfall_of(sim::Stop stop) {
+std::optional<InconclusiveReason> reason_for(sim::Stop stop) {
   switch (stop) {
     case sim::Stop::time_limit:
-      return Shortfall::time_limit;
+      return InconclusiveReason::time_limit;
     case sim::Stop::memory_limit:
-      return Shortfall::memory_limit;
+      return InconclusiveReason::memory_limit;
     case sim::Stop::state_limit:
-      return Shortfall::state_limit;
+      return InconclusiveReason::state_limit;
     case sim::Stop::interrupted:
-      return Shortfall::interrupted;
+      return InconclusiveReason::interrupted;
     default:
-      return Shortfall::none;
+      return std::nullopt;
   }
 }
 
@@ -80,10 +79,11 @@ Finding tell(const Scenario& scenario, const std::string& property, const sim::S
   const sim::Replay run =
       sim::replay(*model, silent != nullptr ? tidied(scenario, *silent, schedule) : schedule,
                   sim::Strictness::exact);
-  if (!run.violation) return {.shortfall = Shortfall::approximation, .detail = run.divergence};
+  if (!run.violation)
+    return {.reason = InconclusiveReason::approximation, .detail = run.divergence};
   Finding finding{.verdict = Verdict::violated,
-                  .evidence = tell_story(scenario, property, records)};
-  finding.evidence["schedule"] = schedule_to_json(run.schedule);
+                  .evidence = explain::tell_story(scenario, property, records)};
+  finding.evidence.schedule = run.schedule;
   return finding;
 }
 
@@ -132,15 +132,15 @@ Finding check_property(const Scenario& scenario, const std::string& property,
     finding =
         tell(scenario, property, run.schedule, false, shrink ? result.plain_model.get() : nullptr);
   } else if (result.stop != sim::Stop::none) {
-    finding.shortfall = shortfall_of(result.stop);
+    finding.reason = reason_for(result.stop);
     const auto clients = static_cast<int>(result.cost / cost_of_client);
     finding.clients_covered = clients > 2 ? clients - 1 : 0;
   } else if (result.unconfirmed) {
-    finding.shortfall = Shortfall::approximation;
+    finding.reason = InconclusiveReason::approximation;
   } else if (!result.cap.empty()) {
-    finding = {.shortfall = Shortfall::cap, .detail = result.cap};
+    finding = {.reason = InconclusiveReason::cap, .detail = result.cap};
   } else if ((result.coverage & entered_critical_section) == 0) {
-    finding.shortfall = Shortfall::nothing_tested;
+    finding.reason = InconclusiveReason::nothing_tested;
   } else {
     finding.verdict = Verdict::holds;
     note_coverage(finding, scenario, result.coverage);
@@ -161,10 +161,11 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
       const auto silent = world_factory(scenario, property, concrete(plain_time))();
       finding = tell(scenario, property, result.schedule, plain_time, silent.get());
     } else if (result.stop != sim::Stop::none) {
-      finding.shortfall = shortfall_of(result.stop);
+      finding.reason = reason_for(result.stop);
     } else {
       const bool tested = (result.coverage & entered_critical_section) != 0;
-      finding.shortfall = tested ? Shortfall::only_simulated : Shortfall::nothing_tested;
+      finding.reason =
+          tested ? InconclusiveReason::only_simulated : InconclusiveReason::nothing_tested;
       note_coverage(finding, scenario, result.coverage);
     }
     finding.runs = result.runs;
@@ -175,13 +176,12 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
 }
 
 Finding replay_schedule(const Scenario& scenario, const std::string& property,
-                        const nlohmann::ordered_json& schedule, const sim::Limits& /*limits*/) {
-  const sim::Schedule saved = schedule_from_json(schedule);
+                        const sim::Schedule& schedule) {
   try {
     return with_either_time(
-        [&](bool plain_time) { return tell(scenario, property, saved, plain_time, nullptr); });
+        [&](bool plain_time) { return tell(scenario, property, schedule, plain_time, nullptr); });
   } catch (const sim::CapReached& cap) {
-    return {.shortfall = Shortfall::cap, .detail = cap.what()};
+    return {.reason = InconclusiveReason::cap, .detail = cap.what()};
   }
 }
 

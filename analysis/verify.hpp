@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "models/scenario/scenario.hpp"
+#include "reports/result.hpp"
 #include "sim/limits.hpp"
 
 // Joins the world to the engine, for one property of one scenario. Calls share nothing, so any
@@ -13,27 +14,15 @@
 
 namespace locksim::analysis {
 
-enum class Verdict { holds, violated, inconclusive };
-
-/// Why a finding is inconclusive.
-enum class Shortfall {
-  none,
-  time_limit,
-  memory_limit,
-  state_limit,
-  interrupted,
-  cap,            ///< A counter or a loop grew past its cap.
-  approximation,  ///< A counterexample did not replay.
-  nothing_tested,
-  only_simulated,
-};
+using reports::Evidence;
+using reports::InconclusiveReason;
+using reports::Verdict;
 
 struct Finding {
   Verdict verdict = Verdict::inconclusive;
-  Shortfall shortfall = Shortfall::none;
-  std::string detail;  ///< For a cap: which, with the Lua line.
-  /// For a violation: tell_story's members and `schedule`, which replay_schedule takes.
-  nlohmann::ordered_json evidence;
+  std::optional<InconclusiveReason> reason;
+  std::string detail;              ///< For a cap: which, with the Lua line.
+  Evidence evidence;               ///< For a violation.
   std::vector<bool> fault_struck;  ///< For each of the scenario's faults, if the property holds.
   /// After a limit: every run in which at most this many clients start has been covered.
   int clients_covered = 0;
@@ -53,9 +42,8 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
                           std::uint64_t first_seed, std::uint64_t runs, const sim::Limits& limits);
 
 /// Runs a saved schedule again. If it does not end in the violation, the finding is inconclusive
-/// and `detail` names the step at which it went another way. A malformed schedule throws
-/// InputError.
+/// and `detail` names the step at which it went another way.
 Finding replay_schedule(const Scenario& scenario, const std::string& property,
-                        const nlohmann::ordered_json& schedule, const sim::Limits& limits);
+                        const sim::Schedule& schedule);
 
 }  // namespace locksim::analysis

@@ -15,7 +15,6 @@
 
 namespace locksim::cli {
 
-using namespace analysis;
 namespace {
 
 void declare_operands(CLI::App& app, const Operands& operands, Arguments& arguments) {
@@ -70,7 +69,7 @@ ExitStatus refuse_usage(const CLI::App& program, const CLI::ParseError& error) {
 
 ExitStatus dispatch(int argc, const char* const* argv) {
   CLI::App program("Proves a distributed lock safe, or shows the run that breaks it.", "locksim");
-  program.set_version_flag("--version", std::string("locksim ") + version);
+  program.set_version_flag("--version", std::string("locksim ") + analysis::version);
   program.footer("Example:\n  locksim init && locksim check scenario.json");
   program.require_subcommand(1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");

@@ -10,7 +10,7 @@
 namespace locksim::reports {
 namespace {
 
-Entry words(std::string text) { return {{.text = std::move(text)}}; }
+OverviewCell words(std::string text) { return {{.text = std::move(text)}}; }
 
 int calm(const Property* property) {
   if (property->surprising()) return property->verdict == Verdict::violated ? 0 : 1;
@@ -27,10 +27,12 @@ bool needs_attention(const Result& result) {
 /// Many faults read better downwards.
 Overview with_a_row_for_each_fault(const Overview& table) {
   Overview turned{table.title, {"fault"}};
-  for (const std::vector<Entry>& row : table.rows) turned.headings.push_back(row[0].cell.text);
+  for (const std::vector<OverviewCell>& row : table.rows)
+    turned.headings.push_back(row[0].cell.text);
   for (std::size_t column = 1; column < table.headings.size(); ++column) {
     turned.rows.push_back({words(table.headings[column])});
-    for (const std::vector<Entry>& row : table.rows) turned.rows.back().push_back(row[column]);
+    for (const std::vector<OverviewCell>& row : table.rows)
+      turned.rows.back().push_back(row[column]);
   }
   return turned;
 }
@@ -80,7 +82,7 @@ Overview index_overview(const Document& document) {
   Overview table{.headings = {"scenario", "property", "verdict", "what happens"}};
   for (const std::size_t index : order) {
     const Result& result = document.results[index];
-    Entry name{{.text = result.name.empty() ? result.file : result.name, .result = index}};
+    OverviewCell name{{.text = result.name.empty() ? result.file : result.name, .result = index}};
     if (!result.error.empty()) {
       table.rows.push_back(
           {name, {}, {{Verdict::inconclusive, "error"}}, words(split(result.error, '\n')[0])});
@@ -102,10 +104,11 @@ Overview index_overview(const Document& document) {
 
 Overview margins_overview(const Property& property) {
   Overview table{.headings = {"what varies", "holds at", "violated at", "in words"}};
-  for (const Margin& margin : property.margins) {
+  for (const Margin& margin : property.margins_found()) {
     const auto side = [&](Verdict verdict, std::optional<Millis> size) {
-      if (size) return Entry{{verdict, duration_text(*size)}};
-      return margin.verdict == verdict ? Entry{{verdict, std::string(name_of(verdict))}} : Entry{};
+      if (size) return OverviewCell{{verdict, duration_text(*size)}};
+      return margin.verdict == verdict ? OverviewCell{{verdict, std::string(name_of(verdict))}}
+                                       : OverviewCell{};
     };
     table.rows.push_back({words(margin.field), side(Verdict::holds, margin.holds),
                           side(Verdict::violated, margin.violated), words(margin_text(margin))});

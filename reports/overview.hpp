@@ -9,7 +9,7 @@
 
 namespace locksim::reports {
 
-struct Entry {
+struct OverviewCell {
   Cell cell;
   std::string property;  ///< The part of `cell.result` that it leads to; empty for all of it.
 };
@@ -17,7 +17,7 @@ struct Entry {
 struct Overview {
   std::string title;
   std::vector<std::string> headings;
-  std::vector<std::vector<Entry>> rows;  ///< Each has an entry for each heading.
+  std::vector<std::vector<OverviewCell>> rows;  ///< Each has an entry for each heading.
 };
 
 constexpr std::string_view comparison_key =

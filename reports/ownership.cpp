@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/text.hpp"
+#include "reports/trust.hpp"
 
 namespace locksim::reports {
 
@@ -11,34 +12,33 @@ Ownership::Ownership(const Property& property) {
     if (actor.role == Role::server) servers_.push_back(actor.name);
   }
   std::set<std::string> locks;
-  for (const Step& step : property.trace) {
-    if (step.kind == "attempt" || step.kind == "granted") locks.insert(step.key);
+  for (const TraceStep& step : property.trace) {
+    if (step.kind == RecordKind::attempt || step.kind == RecordKind::granted)
+      locks.insert(step.key);
   }
   locks_.assign(locks.begin(), locks.end());
 }
 
-void Ownership::apply(const Step& step) {
+void Ownership::apply(const TraceStep& step) {
   if (step.keys) stored_[step.actor] = *step.keys;
-  if (step.kind == "restart") down_.erase(step.actor);
-  if (step.kind == "crash") down_.insert(step.actor);
-  if (step.kind == "enter") working_.insert(step.actor);
-  if (step.kind == "leave") working_.erase(step.actor);
-  if (step.kind == "crash" || step.kind == "finish" ||
-      (step.kind == "thread-death" && (step.task.empty() || step.task == "main"))) {
-    beliefs_.erase(step.actor);
+  if (step.kind == RecordKind::restart) down_.erase(step.actor);
+  if (step.kind == RecordKind::crash) down_.insert(step.actor);
+  if (step.kind == RecordKind::enter) working_.insert(step.actor);
+  if (step.kind == RecordKind::leave) working_.erase(step.actor);
+  std::map<std::string, Belief>& beliefs = beliefs_[step.actor];
+  for (const std::string& lock : locks_) {
+    const TrustChange change = trust_change(step, lock);
+    if (change != TrustChange::granted && !beliefs.contains(lock)) continue;
+    if (change == TrustChange::granted || change == TrustChange::renewed)
+      beliefs[lock] = {step.until};
+    if (change == TrustChange::lost) beliefs[lock].lost = true;
+    if (change == TrustChange::ended) beliefs.erase(lock);
   }
-  if (step.kind == "granted") beliefs_[step.actor][step.key] = {step.until};
-
-  const auto client = beliefs_.find(step.actor);
-  if (client == beliefs_.end() || !client->second.contains(step.key)) return;
-  if (step.kind == "renewed") client->second[step.key] = {step.until};
-  if (step.kind == "lost") client->second[step.key].lost = true;
-  if (step.kind == "releasing") client->second.erase(step.key);
 }
 
-std::string Ownership::cell(const std::vector<StoredKey>& keys) const {
+std::string Ownership::cell(const std::vector<HeldKey>& keys) const {
   std::vector<std::vector<std::string>> owners(std::max<std::size_t>(locks_.size(), 1));
-  for (const StoredKey& stored : keys) {
+  for (const HeldKey& stored : keys) {
     // A recipe derives its keys' names from the lock's.
     const auto match = [&](const std::string& lock) {
       return stored.key.find(lock) == std::string::npos ? 0 : lock.size();
@@ -58,9 +58,9 @@ std::vector<std::string> Ownership::keys() const {
   std::vector<std::string> cells;
   for (const std::string& server : servers_) {
     const auto stored = stored_.find(server);
-    cells.push_back(down_.contains(server) ? "x"
-                                           : cell(stored == stored_.end() ? std::vector<StoredKey>{}
-                                                                          : stored->second));
+    cells.push_back(down_.contains(server)
+                        ? "x"
+                        : cell(stored == stored_.end() ? std::vector<HeldKey>{} : stored->second));
   }
   return cells;
 }

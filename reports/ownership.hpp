@@ -15,7 +15,7 @@ class Ownership {
  public:
   explicit Ownership(const Property& property);
 
-  void apply(const Step& step);
+  void apply(const TraceStep& step);
 
   /// A cell for each server: "A A .". With several locks a cell is "A/B", in the order of `locks`.
   [[nodiscard]] std::vector<std::string> keys() const;
@@ -32,11 +32,11 @@ class Ownership {
     bool lost = false;
   };
 
-  [[nodiscard]] std::string cell(const std::vector<StoredKey>& keys) const;
+  [[nodiscard]] std::string cell(const std::vector<HeldKey>& keys) const;
 
   std::vector<std::string> servers_;
   std::vector<std::string> locks_;
-  std::map<std::string, std::vector<StoredKey>> stored_;
+  std::map<std::string, std::vector<HeldKey>> stored_;
   std::set<std::string> down_;
   std::set<std::string> working_;
   std::map<std::string, std::map<std::string, Belief>> beliefs_;  ///< By client, then lock.

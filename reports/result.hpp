@@ -1,48 +1,59 @@
 #pragma once
 
 #include <cstdint>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
-#include <stdexcept>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// A result document (docs/results.md) as plain data. Once read, every index is in range, every
-// actor that a step or an interval names is listed, and times never go backwards. Strings are as
-// the document has them: each format makes them harmless (text.hpp).
+#include "models/scenario/scenario.hpp"
+#include "models/trace/record.hpp"
+#include "sim/schedule.hpp"
+
+// A result document (docs/results.md) as plain data: what analyses build and reports draw. Every
+// index is in range, every actor that a step or an interval names is listed, and times never go
+// backwards. Strings may hold anything: each format makes them harmless (text.hpp).
 
 namespace locksim::reports {
 
-using Millis = std::int64_t;
+enum class AnalysisKind { check, simulate, replay, margins, compare };
+enum class Verdict { holds, violated, inconclusive };
+enum class Role { client, server, database, sentinels };
+enum class IntervalKind { key, lease, critical_section, paused, down, stalled, partitioned };
+enum class ReplayOutcome { as_saved, differently, in_part };
 
-/// The document is not a result. The text names the member.
-struct BadResult : std::runtime_error {
-  using std::runtime_error::runtime_error;
+enum class InconclusiveReason {
+  time_limit,
+  memory_limit,
+  state_limit,
+  interrupted,
+  cap,            ///< A counter or a loop grew past its cap.
+  approximation,  ///< A counterexample did not replay.
+  nothing_tested,
+  only_simulated,
+  diverged,  ///< A saved trace did not come out as saved.
 };
 
-enum class Verdict { holds, violated, inconclusive };
+// As JSON spells them. Empty for a number that is no enumerator.
+std::string_view name_of(AnalysisKind kind);
 std::string_view name_of(Verdict verdict);
-
-enum class Role { client, server, database, sentinels };
+std::string_view name_of(Role role);
+std::string_view name_of(IntervalKind kind);
+std::string_view name_of(ReplayOutcome outcome);
+std::string_view name_of(InconclusiveReason reason);
+std::string_view name_of(RecordKind kind);
 
 struct Actor {
   std::string name;
   Role role = Role::client;
+  bool operator==(const Actor&) const = default;
 };
 
-struct StoredKey {
-  std::string key;
-  std::string value;
-  std::vector<std::string> owners;
-  std::optional<Millis> expires;
-  bool operator==(const StoredKey&) const = default;
-};
-
-struct Step {
+struct TraceStep {
   Millis at = 0;
   std::string actor;  ///< Empty for a step that is nobody's, such as `quiet`.
-  std::string kind;
+  RecordKind kind = RecordKind::note;
   std::string text;
   std::string peer;
   std::string task;
@@ -50,28 +61,35 @@ struct Step {
   std::string label;
   std::string detail;
   std::string fault;
-  std::string brief;   ///< `send`, `execute`, `refuse`: the command in short.
+  std::string brief;   ///< The command or the reply in short.
   std::string effect;  ///< What the step did to the locks that the server holds.
   std::optional<std::int64_t> message;
   std::optional<std::int64_t> request;
+  std::optional<std::size_t> copies;  ///< `replicate`: the step whose data the replica now has.
+  std::optional<std::int64_t> connection;
   std::vector<std::string> command;
+  Value reply;  ///< A table has either items, or fields with strings for names.
+  bool wrote = false;
   std::optional<Millis> amount;
+  std::optional<double> token;  ///< `granted`: the fencing token.
   std::optional<Millis> until;
   Millis clock_offset = 0;
-  std::optional<std::vector<StoredKey>> keys;
+  std::optional<std::vector<HeldKey>> keys;
   std::vector<std::size_t> causes;  ///< Earlier steps.
   bool causal = true;
+  bool operator==(const TraceStep&) const = default;
 };
 
-struct Interval {
+struct TraceInterval {
   std::string actor;
-  std::string kind;
+  IntervalKind kind = IntervalKind::key;
   std::string owner;
   std::string key;
   Millis start = 0;
   std::size_t start_step = 0;
   std::optional<Millis> end;  ///< May be later than the last step.
   std::optional<std::size_t> end_step;
+  bool operator==(const TraceInterval&) const = default;
 };
 
 struct Violation {
@@ -81,6 +99,24 @@ struct Violation {
   Millis start = 0;
   Millis end = 0;
   std::string label;
+  bool operator==(const Violation&) const = default;
+};
+
+/// The run that breaks a property, and its explanation.
+struct Evidence {
+  std::string headline;
+  std::string cause;
+  std::vector<Actor> actors;
+  Millis usual_delay = 0;  ///< The longest that a message takes without a fault.
+  std::vector<TraceStep> trace;
+  std::vector<TraceInterval> intervals;
+  std::optional<Violation> violation;  ///< Only with a trace.
+  sim::Schedule schedule;
+  bool operator==(const Evidence&) const = default;
+
+  [[nodiscard]] std::string headline_and_cause() const {
+    return headline + (cause.empty() ? "" : " ") + cause;
+  }
 };
 
 struct Fix {
@@ -88,63 +124,76 @@ struct Fix {
   std::string text;
 };
 
+/// The two sides of a margin whose size is a rate.
+struct Percentages {
+  std::optional<double> holds;
+  std::optional<double> violated;
+};
+
 struct Margin {
   std::string field;
   std::optional<Millis> holds;
   std::optional<Millis> violated;
-  std::optional<Verdict> verdict;  ///< For a fault without a size.
+  std::optional<Verdict> verdict;  ///< If the fault has no size, or the sides do not tell it.
   std::string text;
+  std::optional<Percentages> percentages;
+  std::vector<std::string> faults;  ///< For a set of faults that strike together.
 };
 
-struct Property {
+/// The evidence is empty unless the property is violated.
+struct Property : Evidence {
   std::string name;
   Verdict verdict = Verdict::inconclusive;
   Verdict expected = Verdict::holds;
   std::string summary;
-  std::string headline;
-  std::string cause;
-  std::string reason;
-  std::string replayed;
   std::vector<std::string> faults_never_struck;
+  std::optional<InconclusiveReason> reason;
+  std::uint64_t runs = 0;  ///< Of a simulation that found nothing.
   std::optional<std::uint64_t> seed;
-  std::vector<Actor> actors;
-  std::vector<Step> trace;
-  std::vector<Interval> intervals;
-  std::optional<Violation> violation;  ///< Only with a trace.
-  Millis usual_delay = 0;              ///< The longest that a message takes without a fault.
-  std::optional<std::vector<Fix>> fixes;
-  std::vector<Margin> margins;
+  std::optional<ReplayOutcome> replayed;
+  std::optional<std::vector<Fix>> fixes;       ///< Nothing if none were looked for.
+  std::optional<std::vector<Margin>> margins;  ///< Likewise.
 
-  [[nodiscard]] bool only_simulated() const { return reason == "only-simulated"; }
+  [[nodiscard]] std::span<const Margin> margins_found() const {
+    return margins ? std::span(*margins) : std::span<const Margin>();
+  }
+  [[nodiscard]] bool only_simulated() const { return reason == InconclusiveReason::only_simulated; }
   /// Decided, and not as expected.
   [[nodiscard]] bool surprising() const {
     return verdict != Verdict::inconclusive && verdict != expected;
   }
 };
 
-struct Assumption {
-  std::string field;
-  std::string value;
-  bool is_default = false;
-};
-
 struct Stats {
   std::uint64_t states = 0;
   std::uint64_t runs = 0;
+  std::uint64_t events = 0;
   double seconds = 0;
+
+  Stats& operator+=(const Stats& more) {
+    return *this = {states + more.states, runs + more.runs, events + more.events,
+                    seconds + more.seconds};
+  }
+};
+
+struct SavedScenario {
+  std::string text;  ///< Every field and Lua source, as JSON. Only the loader interprets it.
+  std::string description;
+  std::vector<std::string> sources;
 };
 
 struct Result {
   std::string name;
   std::string file;
-  std::string error;  ///< If not empty, there is nothing else.
-  std::string description;
-  std::vector<std::string> sources;
-  std::string scenario;  ///< As indented JSON.
+  std::string error;  ///< If not empty, there is no scenario and no property.
+  bool error_is_internal = false;
+  SavedScenario scenario;
+  std::vector<std::string> defaults;  ///< The fields whose values were not given.
   std::vector<Assumption> assumptions;
   std::vector<std::string> faults_not_tried;
   std::vector<Property> properties;
   Stats stats;
+  bool is_cell = false;  ///< It only holds the trace for a cell of the comparison.
 };
 
 struct Cell {
@@ -157,6 +206,7 @@ struct ComparisonRow {
   std::string design;
   std::string property;
   std::vector<Cell> cells;  ///< One for each column.
+  std::size_t result = 0;   ///< The design's own. Those of its cells follow it.
 };
 
 struct Comparison {
@@ -164,14 +214,26 @@ struct Comparison {
   std::vector<ComparisonRow> rows;
 };
 
-struct Document {
-  std::string version;
-  std::string command;
-  std::vector<Result> results;
-  std::optional<Comparison> comparison;
+/// The consecutive seeds of a simulation.
+struct Seeds {
+  std::uint64_t first = 0;
+  std::uint64_t runs = 0;
 };
 
-/// Throws BadResult.
-Document read_document(const nlohmann::ordered_json& json);
+struct Shard {
+  std::uint64_t index = 1;  ///< From 1.
+  std::uint64_t count = 1;
+  std::string invocation;   ///< The command line of the whole work.
+  std::string fingerprint;  ///< The same for all shards of one piece of work.
+};
+
+struct Document {
+  std::string version;
+  AnalysisKind command = AnalysisKind::check;
+  std::vector<Result> results;
+  std::optional<Seeds> seeds;
+  std::optional<Comparison> comparison;
+  std::optional<Shard> shard;
+};
 
 }  // namespace locksim::reports

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/step_kinds.hpp"
 #include "reports/text.hpp"
 
 namespace locksim::reports {
@@ -16,9 +17,10 @@ std::string_view stem(std::string_view name) {
 /// The peers of the steps of one kind, for each distinct wording, in order of appearance.
 using PeersByWording = std::vector<std::pair<std::string, std::vector<std::string>>>;
 
-PeersByWording peers_by_wording(const std::vector<const Step*>& steps, std::string Step::*wording) {
+PeersByWording peers_by_wording(const std::vector<const TraceStep*>& steps,
+                                std::string TraceStep::*wording) {
   PeersByWording groups;
-  for (const Step* step : steps) {
+  for (const TraceStep* step : steps) {
     auto group = std::ranges::find(groups, step->*wording, &PeersByWording::value_type::first);
     if (group == groups.end()) group = groups.insert(group, {step->*wording, {}});
     group->second.push_back(step->peer);
@@ -27,13 +29,13 @@ PeersByWording peers_by_wording(const std::vector<const Step*>& steps, std::stri
 }
 
 /// "sends GET lock to r1-r3", "gets OK from r1,r2, nil from r3". An obvious server goes unnamed.
-std::string messages_text(const Property& property, const std::vector<const Step*>& steps) {
-  const bool sends = steps.front()->kind == "send";
+std::string messages_text(const Property& property, const std::vector<const TraceStep*>& steps) {
+  const bool sends = steps.front()->kind == RecordKind::send;
   const bool one_server = std::ranges::count_if(property.actors, [](const Actor& actor) {
                             return actor.role == Role::server || actor.role == Role::database;
                           }) == 1;
   std::vector<std::string> parts;
-  for (const auto& [wording, peers] : peers_by_wording(steps, &Step::brief)) {
+  for (const auto& [wording, peers] : peers_by_wording(steps, &TraceStep::brief)) {
     parts.push_back(
         one_server || (!sends && steps.size() == 1)
             ? wording
@@ -43,31 +45,35 @@ std::string messages_text(const Property& property, const std::vector<const Step
 }
 
 /// Whether the row says as much without this step.
-bool implied(const Step& step, const std::vector<const Step*>& row) {
-  const auto has = [&](std::string_view kind) {
-    return std::ranges::count(row, kind, &Step::kind) > 0;
+bool implied(const TraceStep& step, const std::vector<const TraceStep*>& row) {
+  const auto has = [&](RecordKind kind) {
+    return std::ranges::count(row, kind, &TraceStep::kind) > 0;
   };
-  if (step.kind == "attempt") return has("send") || has("granted");
-  if (step.kind == "releasing") return has("send") || has("leave") || has("finish");
-  if (step.kind == "start") return step.detail.empty() && row.size() > 1 && has("send");
-  if (step.kind == "finish") return row.size() > 1;
-  if (step.kind == "failed") return has("gave-up");
-  if (step.kind == "answer") return has("execute") || has("refuse");
-  if (step.kind == "partition") return has("cut");
+  if (step.kind == RecordKind::attempt) return has(RecordKind::send) || has(RecordKind::granted);
+  if (step.kind == RecordKind::releasing)
+    return has(RecordKind::send) || has(RecordKind::leave) || has(RecordKind::finish);
+  if (step.kind == RecordKind::start)
+    return step.detail.empty() && row.size() > 1 && has(RecordKind::send);
+  if (step.kind == RecordKind::finish) return row.size() > 1;
+  if (step.kind == RecordKind::failed) return has(RecordKind::gave_up);
+  if (step.kind == RecordKind::answer) return has(RecordKind::execute) || has(RecordKind::refuse);
+  if (step.kind == RecordKind::partition) return has(RecordKind::cut);
   return false;
 }
 
 }  // namespace
 
-bool settles_request(const Step& step) { return step.kind == "receive" || step.kind == "timeout"; }
+bool settles_request(const TraceStep& step) {
+  return step.kind == RecordKind::receive || step.kind == RecordKind::timeout;
+}
 
-Journeys::Journeys(const std::vector<Step>& trace) : trace_(trace) {
+Journeys::Journeys(const std::vector<TraceStep>& trace) : trace_(trace) {
   for (std::size_t index = 0; index < trace.size(); ++index) {
-    const Step& step = trace[index];
-    if (step.message && (step.kind == "send" || step.kind == "answer" || step.kind == "push")) {
+    const TraceStep& step = trace[index];
+    if (step.message && has_flag(step.kind, sends_message)) {
       origins_.emplace(*step.message, index);
     }
-    if (step.kind != "send") continue;
+    if (step.kind != RecordKind::send) continue;
     const auto before = broadcasts_.empty() ? broadcasts_.end() : std::prev(broadcasts_.end());
     const bool continues = before != broadcasts_.end() && trace[before->first].at == step.at &&
                            trace[before->first].actor == step.actor &&
@@ -85,8 +91,8 @@ std::optional<std::size_t> Journeys::origin(std::size_t step) const {
 
 std::optional<std::size_t> Journeys::broadcast(std::size_t step) const {
   std::optional<std::size_t> sent = origin(step);
-  if (trace_[step].kind == "timeout") sent = step;
-  if (sent && trace_[*sent].kind != "send") {
+  if (trace_[step].kind == RecordKind::timeout) sent = step;
+  if (sent && trace_[*sent].kind != RecordKind::send) {
     const auto request = origins_.find(trace_[*sent].request.value_or(-1));
     sent = request == origins_.end() ? std::nullopt : std::optional(request->second);
   }
@@ -117,31 +123,33 @@ std::string actor_list(const Property& property, const std::vector<std::string>&
 }
 
 std::string steps_text(const Property& property, const std::vector<std::size_t>& steps) {
-  std::vector<const Step*> row;
+  std::vector<const TraceStep*> row;
   row.reserve(steps.size());
   for (const std::size_t index : steps) row.push_back(&property.trace[index]);
-  std::vector<const Step*> told;
+  std::vector<const TraceStep*> told;
   std::ranges::copy_if(row, std::back_inserter(told),
-                       [&](const Step* step) { return !implied(*step, row); });
+                       [&](const TraceStep* step) { return !implied(*step, row); });
 
   std::vector<std::string> parts;
   std::string task;
   for (auto first = told.begin(); first != told.end();) {
-    const Step& step = **first;
-    const bool is_message = (step.kind == "send" || settles_request(step)) && !step.brief.empty();
-    const auto last = !is_message && step.kind != "cut"
+    const TraceStep& step = **first;
+    const bool is_message =
+        (step.kind == RecordKind::send || settles_request(step)) && !step.brief.empty();
+    const auto last = !is_message && step.kind != RecordKind::cut
                           ? first + 1
-                          : std::find_if(first, told.end(), [&](const Step* next) {
+                          : std::find_if(first, told.end(), [&](const TraceStep* next) {
                               return next->kind != step.kind &&
                                      !(settles_request(step) && settles_request(*next));
                             });
-    const std::vector<const Step*> run(first, last);
+    const std::vector<const TraceStep*> run(first, last);
     std::string text = step.text;
     if (is_message) text = messages_text(property, run);
-    if (step.kind == "cut") {
-      const auto partition = std::ranges::find(row, "partition", &Step::kind);
-      text = "is CUT OFF from " +
-             actor_list(property, peers_by_wording(run, &Step::kind).front().second);
+    if (step.kind == RecordKind::cut) {
+      const auto partition = std::ranges::find(row, RecordKind::partition, &TraceStep::kind);
+      std::vector<std::string> peers;
+      std::ranges::transform(run, std::back_inserter(peers), &TraceStep::peer);
+      text = "is CUT OFF from " + actor_list(property, peers);
       if (partition != row.end() && (*partition)->amount) {
         text += " for " + duration_text(*(*partition)->amount);
       }

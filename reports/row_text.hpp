@@ -12,12 +12,12 @@
 namespace locksim::reports {
 
 /// A reply, or the end of waiting for one.
-bool settles_request(const Step& step);
+bool settles_request(const TraceStep& step);
 
 /// Finds the other steps of a message's journey.
 class Journeys {
  public:
-  explicit Journeys(const std::vector<Step>& trace);
+  explicit Journeys(const std::vector<TraceStep>& trace);
 
   /// The step that sent the message which this step handles.
   [[nodiscard]] std::optional<std::size_t> origin(std::size_t step) const;
@@ -25,7 +25,7 @@ class Journeys {
   [[nodiscard]] std::optional<std::size_t> broadcast(std::size_t step) const;
 
  private:
-  const std::vector<Step>& trace_;
+  const std::vector<TraceStep>& trace_;
   std::map<std::int64_t, std::size_t> origins_;
   std::map<std::size_t, std::size_t> broadcasts_;
 };

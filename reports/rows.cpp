@@ -19,9 +19,9 @@ constexpr std::size_t longest_loop = 12;
 constexpr std::size_t twin_reach = 16;
 constexpr int widest_keys = 24;
 
-class Folder {
+class RowFolder {
  public:
-  explicit Folder(const Property& property)
+  explicit RowFolder(const Property& property)
       : property_(property), trace_(property.trace), journeys_(property.trace) {}
 
   std::vector<Row> fold(bool verbose) && {
@@ -43,28 +43,31 @@ class Folder {
   }
 
  private:
-  [[nodiscard]] bool only(const Row& row, std::initializer_list<std::string_view> kinds) const {
+  [[nodiscard]] bool only(const Row& row, std::initializer_list<RecordKind> kinds) const {
     return std::ranges::all_of(row.steps, [&](std::size_t index) {
       return std::ranges::count(kinds, trace_[index].kind) > 0;
     });
   }
 
-  [[nodiscard]] bool continues(const Row& row, const Step& step) const {
-    const Step& last = trace_[row.steps.back()];
-    if (last.actor != step.actor || last.at != step.at || step.kind == "violation") return false;
-    if (step.kind == "cut") return last.kind == "cut" || last.kind == "partition";
+  [[nodiscard]] bool continues(const Row& row, const TraceStep& step) const {
+    const TraceStep& last = trace_[row.steps.back()];
+    if (last.actor != step.actor || last.at != step.at || step.kind == RecordKind::violation)
+      return false;
+    if (step.kind == RecordKind::cut)
+      return last.kind == RecordKind::cut || last.kind == RecordKind::partition;
     if (!step.fault.empty()) return false;
-    if (step.kind == "answer" || step.kind == "push") return true;
+    if (step.kind == RecordKind::answer || step.kind == RecordKind::push) return true;
     const auto actor = std::ranges::find(property_.actors, step.actor, &Actor::name);
     return row.mark == Mark::none && actor != property_.actors.end() &&
-           actor->role == Role::client && last.kind != "drop" && last.kind != "hold" &&
-           step.kind != "drop" && step.kind != "hold";
+           actor->role == Role::client && last.kind != RecordKind::drop &&
+           last.kind != RecordKind::hold && step.kind != RecordKind::drop &&
+           step.kind != RecordKind::hold;
   }
 
   /// One row for all that an actor does in one go.
   void gather(bool verbose) {
     for (std::size_t index = 0; index < trace_.size(); ++index) {
-      const Step& step = trace_[index];
+      const TraceStep& step = trace_[index];
       if (verbose || rows_.empty() || !continues(rows_.back(), step)) {
         rows_.push_back({.anchor = index,
                          .at = step.at,
@@ -99,7 +102,7 @@ class Folder {
       const auto broadcast = journeys_.broadcast(first);
       if (!settles_request(trace_[first]) || !broadcast || row.mark != Mark::none) continue;
       if (Row* earlier = waiting[*broadcast]) move_steps(*earlier, row);
-      waiting[*broadcast] = only(row, {"receive", "timeout"}) ? &row : nullptr;
+      waiting[*broadcast] = only(row, {RecordKind::receive, RecordKind::timeout}) ? &row : nullptr;
     }
     drop_empty_rows();
   }
@@ -108,8 +111,9 @@ class Folder {
   void absorb_last_replies() {
     for (std::size_t index = 1; index < rows_.size(); ++index) {
       Row& row = rows_[index];
-      if (row.mark == Mark::none && only(row, {"receive", "finish"}) && !only(row, {"receive"}) &&
-          !only(row, {"finish"}) && !rows_[index - 1].steps.empty() && !row.causal) {
+      if (row.mark == Mark::none && only(row, {RecordKind::receive, RecordKind::finish}) &&
+          !only(row, {RecordKind::receive}) && !only(row, {RecordKind::finish}) &&
+          !rows_[index - 1].steps.empty() && !row.causal) {
         move_steps(row, rows_[index - 1]);
       }
     }
@@ -167,12 +171,12 @@ class Folder {
     if (row.mark != Mark::none) return "";
     std::string shape;
     for (const std::size_t index : row.steps) {
-      const Step& step = trace_[index];
-      if (step.kind == "enter") return "";
+      const TraceStep& step = trace_[index];
+      if (step.kind == RecordKind::enter) return "";
       // Numbers in replies, such as a TTL that runs down, differ from turn to turn.
       const bool counts =
           step.label.size() > 1 && step.label.find_first_not_of("0123456789") == std::string::npos;
-      shape += fmt::format("{}\n{}\n{}\n{}\n", step.actor, step.kind, step.peer,
+      shape += fmt::format("{}\n{}\n{}\n{}\n", step.actor, name_of(step.kind), step.peer,
                            counts ? "" : step.label);
     }
     return shape;
@@ -225,9 +229,9 @@ class Folder {
       Row& next = rows_[index + 1];
       const auto sent = journeys_.origin(next.anchor);
       if (row.mark == Mark::none && !row.summary && !next.summary &&
-          only(row, {"start", "attempt", "send"}) && trace_[next.anchor].kind == "execute" &&
-          sent && std::ranges::count(row.steps, *sent) > 0 &&
-          next.at - row.at <= property_.usual_delay) {
+          only(row, {RecordKind::start, RecordKind::attempt, RecordKind::send}) &&
+          trace_[next.anchor].kind == RecordKind::execute && sent &&
+          std::ranges::count(row.steps, *sent) > 0 && next.at - row.at <= property_.usual_delay) {
         move_steps(row, next);
       }
     }
@@ -261,7 +265,7 @@ class Folder {
         parts.insert(parts.begin(), duration_text(row.at - before) + " pass");
         row.gap = join(parts, "; ");
       }
-      const Step& anchor = trace_[row.anchor];
+      const TraceStep& anchor = trace_[row.anchor];
       if (verbose && anchor.clock_offset != 0) {
         row.text += fmt::format(" (its clock reads {})", time_text(row.at + anchor.clock_offset));
       }
@@ -283,7 +287,7 @@ class Folder {
   }
 
   const Property& property_;
-  const std::vector<Step>& trace_;
+  const std::vector<TraceStep>& trace_;
   Journeys journeys_;
   std::vector<Row> rows_;
 };
@@ -291,7 +295,7 @@ class Folder {
 }  // namespace
 
 std::vector<Row> fold_trace(const Property& property, bool verbose) {
-  return Folder(property).fold(verbose);
+  return RowFolder(property).fold(verbose);
 }
 
 Millis gap_threshold(const Property& property) {

@@ -32,7 +32,7 @@ std::string verdict_notes(const Property& property) {
   std::vector<std::string> notes;
   if (const std::string note = expectation_text(property); !note.empty()) notes.push_back(note);
   if (property.seed) notes.push_back(fmt::format("seed {}", *property.seed));
-  if (property.replayed == "as-saved") notes.emplace_back("replayed as saved");
+  if (property.replayed == ReplayOutcome::as_saved) notes.emplace_back("replayed as saved");
   return notes.empty() ? "" : " (" + join(notes, ", ") + ")";
 }
 
@@ -58,8 +58,7 @@ const Property* evidence_for(const Document& document, const ComparisonRow& row,
 }
 
 std::string outcome_text(const Property& property) {
-  if (property.headline.empty()) return property.summary;
-  return property.headline + (property.cause.empty() ? "" : " ") + property.cause;
+  return property.headline.empty() ? property.summary : property.headline_and_cause();
 }
 
 bool has_story(const Property& property) { return !property.trace.empty(); }

@@ -1,13 +1,17 @@
 #include "analysis/compare/comparison.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "analysis/margins/survey.hpp"
+#include "analysis/margins/plan.hpp"
 #include "analysis/outcome.hpp"
 #include "models/scenario/catalog.hpp"
 
 namespace locksim::analysis {
 namespace {
+
+using reports::Cell;
+using reports::ComparisonRow;
 
 constexpr const char* no_fault_column = "no fault";
 constexpr const char* as_written_column = "as written";
@@ -16,24 +20,24 @@ std::vector<std::string> titles_of(const Columns& columns) {
   std::vector<std::string> titles{no_fault_column};
   if (columns.as_written) titles.emplace_back(as_written_column);
   for (const std::string& fault : columns.faults) {
-    for (const Question& question : fault_questions(fault)) titles.push_back(question.column);
+    for (const MarginQuery& query : fault_queries(fault)) titles.push_back(query.column);
   }
   return titles;
 }
 
 /// Checks each margin's breaking variant again, this time for a short trace.
-std::vector<std::vector<Finding>> traces_for(const std::vector<Survey>& surveys,
+std::vector<std::vector<Finding>> traces_for(const std::vector<MarginPlan>& plans,
                                              const Resources& resources) {
-  std::vector<std::vector<Finding>> traces(surveys.size());
+  std::vector<std::vector<Finding>> traces(plans.size());
   std::vector<Job> jobs;
-  for (std::size_t i = 0; i < surveys.size(); ++i) {
-    const Survey& survey = surveys[i];
-    traces[i].resize(survey.margins.size());
-    for (std::size_t n = 0; n < survey.margins.size(); ++n) {
-      if (!survey.margins[n].breaking) continue;
-      jobs.push_back({survey.subject, survey.questions[n].key, [&, i, n](Checker& checker) {
-                        traces[i][n] = checker.check(survey.margins[n].breaking.value().scenario,
-                                                     survey.property, /*shrink=*/true);
+  for (std::size_t i = 0; i < plans.size(); ++i) {
+    const MarginPlan& plan = plans[i];
+    traces[i].resize(plan.margins.size());
+    for (std::size_t n = 0; n < plan.margins.size(); ++n) {
+      if (!plan.margins[n].breaking) continue;
+      jobs.push_back({plan.run, plan.queries[n].key, [&, i, n](Checker& checker) {
+                        traces[i][n] = checker.check(plan.margins[n].breaking.value().scenario,
+                                                     plan.property, /*shrink=*/true);
                       }});
     }
   }
@@ -44,83 +48,66 @@ std::vector<std::vector<Finding>> traces_for(const std::vector<Survey>& surveys,
   return traces;
 }
 
-/// One design's part of the document.
-class Design {
- public:
-  Design(const Subject& subject, const std::vector<std::string>& titles)
-      : subject_(subject), titles_(titles) {
-    results_.push_back(result_of(subject));
-  }
+/// Adds a result for the finding's trace, if it has one, and returns its index.
+std::size_t add_trace(DesignPart& part, const LoadedScenario& variant, const std::string& fault,
+                      const MarginPlan& plan, const Finding& finding) {
+  if (finding.verdict != Verdict::violated) return 0;
+  Result& result = part.results.emplace_back(
+      result_of({.name = plan.run->name + ", with " + fault,
+                 .file = plan.run->file,
+                 .loaded = variant,
+                 .properties = {outcome_of(variant.scenario, plan.property, finding)},
+                 .stats = {finding.states}}));
+  result.properties[0].expected = Verdict::violated;
+  result.is_cell = true;
+  return part.results.size() - 1;
+}
 
-  void add_row(const Survey& survey, const std::vector<Finding>& traces) {
-    const LoadedScenario& design = subject_.loaded.value();
-    std::map<std::string, Json> cells;
-    cells[as_written_column] = plain_cell(survey.as_written, 0);
-    const Json faultless = cells[no_fault_column] =
-        plain_cell(survey.without_faults, design.scenario.faults.empty()
-                                              ? 0
-                                              : add_trace(design.without_faults(), "no fault",
-                                                          survey.property, survey.without_faults));
-    for (std::size_t n = 0; n < survey.margins.size(); ++n) {
-      const Margin& margin = survey.margins[n];
-      Json& cell = cells[survey.questions[n].column];
-      cell = {{"verdict", name_of(margin.verdict)}, {"text", margin.brief}};
-      if (faultless.contains("result")) cell["result"] = faultless["result"];
-      if (traces[n].verdict == Verdict::violated) {
-        cell["result"] =
-            add_trace(margin.breaking.value(), margin.breaking_name, survey.property, traces[n]);
-      }
+Cell plain_cell(const Finding& finding, std::size_t result) {
+  Cell cell{finding.verdict, std::string(name_of(finding.verdict))};
+  if (finding.verdict == Verdict::violated) cell.result = result;
+  return cell;
+}
+
+void add_row(DesignPart& part, const MarginPlan& plan, const std::vector<Finding>& traces,
+             const std::vector<std::string>& titles) {
+  const LoadedScenario& design = plan.run->loaded.value();
+  std::map<std::string, Cell> cells;
+  cells[as_written_column] = plain_cell(plan.as_written, 0);
+  const Cell& faultless = cells[no_fault_column] = plain_cell(
+      plan.without_faults,
+      design.scenario.faults.empty()
+          ? 0
+          : add_trace(part, design.without_faults(), "no fault", plan, plan.without_faults));
+  for (std::size_t n = 0; n < plan.margins.size(); ++n) {
+    const MarginFinding& margin = plan.margins[n];
+    Cell& cell = cells[plan.queries[n].column] = {margin.verdict, margin.brief, faultless.result};
+    if (traces[n].verdict == Verdict::violated) {
+      cell.result = add_trace(part, margin.breaking.value(), margin.breaking_name, plan, traces[n]);
     }
-    Json row{{"design", subject_.name}, {"result", 0}, {"property", survey.property}};
-    for (const std::string& title : titles_) {
-      row["cells"].push_back(cells.contains(title) ? cells[title] : Json{{"text", "n/a"}});
-    }
-    rows_.push_back(std::move(row));
   }
-
-  [[nodiscard]] Json part() const { return {{"results", results_}, {"rows", rows_}}; }
-
- private:
-  static Json plain_cell(const Finding& finding, std::size_t result) {
-    Json cell{{"verdict", name_of(finding.verdict)}, {"text", name_of(finding.verdict)}};
-    if (finding.verdict == Verdict::violated) cell["result"] = result;
-    return cell;
+  ComparisonRow& row = part.rows.emplace_back(ComparisonRow{plan.run->name, plan.property});
+  for (const std::string& title : titles) {
+    row.cells.push_back(cells.contains(title) ? cells[title] : Cell{.text = "n/a"});
   }
+}
 
-  /// The index of the new result, if the finding has a trace.
-  std::size_t add_trace(const LoadedScenario& variant, const std::string& fault,
-                        const std::string& property, const Finding& finding) {
-    if (finding.verdict != Verdict::violated) return 0;
-    Subject cell{
-        .name = subject_.name + ", with " + fault, .file = subject_.file, .loaded = variant};
-    cell.effort.states = finding.states;
-    Json& outcome = cell.properties[property] = outcome_of(variant.scenario, property, finding);
-    outcome["expected"] = name_of(Verdict::violated);
-    results_.push_back(result_of(cell));
-    results_.back()["cell"] = true;
-    return results_.size() - 1;
+/// For a design whose own result moves to index `first`.
+ComparisonRow moved_to(ComparisonRow row, std::size_t first) {
+  for (Cell& cell : row.cells) {
+    if (cell.result) cell.result = *cell.result - row.result + first;
   }
-
-  const Subject& subject_;
-  const std::vector<std::string>& titles_;
-  Json results_ = Json::array();
-  Json rows_ = Json::array();
-};
-
-Json shifted(Json row, std::int64_t by) {
-  row["result"] = row.at("result").get<std::int64_t>() + by;
-  for (Json& cell : row.at("cells")) {
-    if (cell.contains("result")) cell["result"] = cell["result"].get<std::int64_t>() + by;
-  }
+  row.result = first;
   return row;
 }
 
 }  // namespace
 
-Columns columns_for(const std::vector<Subject>& designs, const std::vector<std::string>& wanted) {
+Columns columns_for(const std::vector<ScenarioRun>& designs,
+                    const std::vector<std::string>& wanted) {
   std::vector<std::string> listed;
   std::vector<std::string> applicable;
-  for (const Subject& design : designs) {
+  for (const ScenarioRun& design : designs) {
     if (!design.loaded) continue;
     for (const Fault& fault : design.loaded->scenario.faults) listed.push_back(fault.name);
     std::ranges::copy(design.loaded->applicable_faults, std::back_inserter(applicable));
@@ -135,57 +122,49 @@ Columns columns_for(const std::vector<Subject>& designs, const std::vector<std::
   return columns;
 }
 
-Json compare(std::vector<Subject>& designs, const Columns& columns, const Resources& resources) {
-  std::vector<Survey> surveys;
-  for (Subject& design : designs) {
-    if (!design.sound()) continue;
+Document compare(std::vector<ScenarioRun>& designs, const Columns& columns,
+                 const Resources& resources) {
+  std::vector<MarginPlan> plans;
+  for (ScenarioRun& design : designs) {
+    if (!design.ok()) continue;
     for (const std::string& property : design.loaded.value().scenario.properties) {
-      surveys.push_back({&design, property, questions_on(design.loaded.value(), columns.faults)});
+      plans.push_back({&design, property, queries_on(design.loaded.value(), columns.faults)});
     }
   }
-  conduct(surveys, resources);
-  const std::vector<std::vector<Finding>> traces = traces_for(surveys, resources);
+  find_margins(plans, resources);
+  const std::vector<std::vector<Finding>> traces = traces_for(plans, resources);
 
   const std::vector<std::string> titles = titles_of(columns);
-  std::vector<Json> parts;
-  for (const Subject& subject : designs) {
-    Design design(subject, titles);
-    for (std::size_t i = 0; i < surveys.size(); ++i) {
-      if (surveys[i].subject == &subject && subject.sound()) design.add_row(surveys[i], traces[i]);
+  Document document = document_of(AnalysisKind::compare, {});
+  document.comparison = {titles};
+  for (const ScenarioRun& design : designs) {
+    DesignPart part{{result_of(design)}};
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      if (plans[i].run == &design && design.ok()) add_row(part, plans[i], traces[i], titles);
     }
-    parts.push_back(design.part());
+    append_part(document, part);
   }
-  Json document = document_of("compare", {});
-  document["comparison"]["columns"] = titles;
-  set_designs(document, parts);
   return document;
 }
 
-std::vector<Json> designs_in(const Json& document) {
-  std::vector<Json> designs;
-  std::int64_t index = 0;
-  for (const Json& result : document.at("results")) {
-    if (designs.empty() || !result.contains("cell")) {
-      designs.push_back({{"results", Json::array()}, {"rows", Json::array()}});
-      for (const Json& row : document.at("comparison").at("rows")) {
-        if (row.at("result") == index) designs.back()["rows"].push_back(shifted(row, -index));
-      }
+std::vector<DesignPart> parts_of(const Document& document) {
+  std::vector<DesignPart> parts;
+  for (std::size_t index = 0; index < document.results.size(); ++index) {
+    if (parts.empty() || !document.results[index].is_cell) parts.emplace_back();
+    parts.back().results.push_back(document.results[index]);
+    if (!document.comparison || parts.back().results.size() > 1) continue;
+    for (const ComparisonRow& row : document.comparison->rows) {
+      if (row.result == index) parts.back().rows.push_back(moved_to(row, 0));
     }
-    designs.back()["results"].push_back(result);
-    ++index;
   }
-  return designs;
+  return parts;
 }
 
-void set_designs(Json& document, const std::vector<Json>& designs) {
-  Json results = Json::array();
-  Json rows = Json::array();
-  for (const Json& design : designs) {
-    for (const Json& row : design.at("rows")) rows.push_back(shifted(row, std::ssize(results)));
-    for (const Json& result : design.at("results")) results.push_back(result);
+void append_part(Document& document, const DesignPart& part) {
+  for (const ComparisonRow& row : part.rows) {
+    document.comparison.value().rows.push_back(moved_to(row, document.results.size()));
   }
-  document["results"] = std::move(results);
-  document["comparison"]["rows"] = std::move(rows);
+  document.results.insert(document.results.end(), part.results.begin(), part.results.end());
 }
 
 }  // namespace locksim::analysis

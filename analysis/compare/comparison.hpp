@@ -14,14 +14,21 @@ struct Columns {
 };
 
 /// For the faults that are `wanted`; else those that a design lists; else all that can strike one.
-Columns columns_for(const std::vector<Subject>& designs, const std::vector<std::string>& wanted);
+Columns columns_for(const std::vector<ScenarioRun>& designs,
+                    const std::vector<std::string>& wanted);
 
 /// The whole document: a result for each design, followed by one for each of its cells' traces.
-Json compare(std::vector<Subject>& designs, const Columns& columns, const Resources& resources);
+Document compare(std::vector<ScenarioRun>& designs, const Columns& columns,
+                 const Resources& resources);
 
-/// A comparison cut into one part for each design: `results` and `rows`, with indices from 0.
-std::vector<Json> designs_in(const Json& document);
-/// Makes such parts the document's results and rows.
-void set_designs(Json& document, const std::vector<Json>& designs);
+/// One design's part of a document. Its rows count results from its own, which is the first.
+struct DesignPart {
+  std::vector<Result> results;
+  std::vector<reports::ComparisonRow> rows;
+};
+
+/// Without a comparison, each result is a part.
+std::vector<DesignPart> parts_of(const Document& document);
+void append_part(Document& document, const DesignPart& part);
 
 }  // namespace locksim::analysis

@@ -30,10 +30,10 @@ Millis ClockFaults::drift_over(Millis duration) const {
   return std::llround(std::ceil(static_cast<double>(std::abs(duration)) * drift));
 }
 
-bool match_keys(const Move& move, RealServer& server, const ClockFaults& clock) {
+bool match_keys(const TraceStep& step, RealServer& server, const ClockFaults& clock) {
   bool drifted = false;
-  for (const reports::StoredKey& key : move.keys.value()) {
-    const Millis traced = key.expires ? *key.expires - move.at : -1;
+  for (const HeldKey& key : step.keys.value()) {
+    const Millis traced = key.expires ? *key.expires - step.at : -1;
     const Millis real = ttl_of(server, key.key);
     // When a jump carries a key past its deadline, the model drops it later in that millisecond.
     if (traced == 0 && real == -2 && clock.jumped) continue;
@@ -50,7 +50,7 @@ bool match_keys(const Move& move, RealServer& server, const ClockFaults& clock) 
     }
   }
   for (const Value& name : server.control({"KEYS", "*"}).items) {
-    if (std::ranges::count(*move.keys, name.text, &reports::StoredKey::key) > 0) continue;
+    if (std::ranges::count(*step.keys, name.text, &HeldKey::key) > 0) continue;
     refuse_key(name.text, ttl_text(-2), ttl_text(ttl_of(server, name.text)));
   }
   return drifted;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/confirm/playbook.hpp"
+#include "analysis/confirm/plan.hpp"
 #include "analysis/confirm/real_server.hpp"
 
 namespace locksim::confirm {
@@ -22,6 +22,6 @@ struct ClockFaults {
 
 /// Requires the server to hold the keys that the step lists, with their TTLs and string values, and
 /// no others. A deadline that drift explains is moved to the trace's; returns whether any was.
-bool match_keys(const Move& move, RealServer& server, const ClockFaults& clock);
+bool match_keys(const TraceStep& step, RealServer& server, const ClockFaults& clock);
 
 }  // namespace locksim::confirm

@@ -9,6 +9,7 @@
 #include "analysis/confirm/replies.hpp"
 #include "analysis/confirm/topology.hpp"
 #include "models/redis/command.hpp"
+#include "reports/step_kinds.hpp"
 
 namespace locksim::confirm {
 namespace {
@@ -33,19 +34,19 @@ bool shows_missing_feature(const Value& reply) {
 
 class Player {
  public:
-  Player(const Playbook& book, const std::filesystem::path& program)
-      : book_(book), topology_(program, book) {
-    result_.version = topology_.server(book.masters[0]).version();
+  Player(const ConfirmPlan& plan, const std::filesystem::path& program)
+      : plan_(plan), topology_(program, plan) {
+    result_.version = topology_.server(plan.masters[0]).version();
   }
 
-  Performance play() {
-    for (step_ = 0; step_ < book_.moves.size() && !result_.difference; ++step_) {
+  ConfirmResult play() {
+    for (index_ = 0; index_ < plan_.steps.size() && !result_.difference; ++index_) {
       try {
-        play(book_.moves[step_]);
+        play(plan_.steps[index_]);
       } catch (const Mismatch& mismatch) {
-        result_.difference = {step_, mismatch.what()};
+        result_.difference = {index_, mismatch.what()};
       } catch (const ServerTrouble& trouble) {
-        result_.difference = {step_, trouble.what()};
+        result_.difference = {index_, trouble.what()};
       }
     }
     return result_;
@@ -53,76 +54,93 @@ class Player {
 
  private:
   struct Request {
-    const Move* move = nullptr;
+    const TraceStep* step = nullptr;
     bool sent = false;
     Millis wall = 0;
     bool follows_read = false;  ///< The command before it on its connection wrote nothing.
     std::optional<Value> reply;
   };
 
-  void play(const Move& move) {
-    check_passage(move);
-    if (!topology_.has(move.actor)) {
-      if (move.kind == "execute") note("the steps of the database were skipped");
+  void play(const TraceStep& step) {
+    check_passage(step);
+    if (!topology_.has(step.actor)) {
+      if (step.kind == RecordKind::execute) note("the steps of the database were skipped");
       return;
     }
-    RealServer& server = topology_.server(move.actor);
-    ClockFaults& clock = clocks_[move.actor];
-    if (move.kind == "clock-jump" || move.kind == "clock-skew")
-      clock.offset += move.amount.value_or(0);
-    if (move.kind == "clock-jump") clock.jumped = true;
-    if (move.kind == "clock-drift") clock.drift = book_.drift_rate;
-    server.set_clock(wall_epoch + move.at + clock.offset);
-    act(move, server);
-    if (move.keys && server.is_up() && topology_.is_master(move.actor)) {
-      if (match_keys(move, server, clock))
+    RealServer& server = topology_.server(step.actor);
+    ClockFaults& clock = clocks_[step.actor];
+    if (step.kind == RecordKind::clock_jump || step.kind == RecordKind::clock_skew)
+      clock.offset += step.amount.value_or(0);
+    if (step.kind == RecordKind::clock_jump) clock.jumped = true;
+    if (step.kind == RecordKind::clock_drift) clock.drift = plan_.drift_rate;
+    server.set_clock(wall_epoch + step.at + clock.offset);
+    act(step, server);
+    if (step.keys && server.is_up() && topology_.is_master(step.actor)) {
+      if (match_keys(step, server, clock))
         note("drift was played by moving deadlines, within its rate");
-      held_[move.actor] = *move.keys;
+      held_[step.actor] = *step.keys;
     }
-    topology_.mark(move.actor, step_);
+    topology_.mark(step.actor, index_);
   }
 
-  void act(const Move& move, RealServer& server) {
-    if (move.kind == "execute") return execute(move, server);
-    if (move.kind == "answer") return answer(move, server);
-    if (move.kind == "push") return expect_push(move);
-    if (move.kind == "close") return topology_.close(move.actor, move.connection);
-    if (move.kind == "expire") return expire(move, server);
-    if (move.kind == "evict") return evict(move, server);
-    if (move.kind == "replicate") return topology_.replicate(move.actor, move.peer, move.copies);
-    if (move.kind == "snapshot") return server.save_snapshot();
-    if (move.kind == "promote") return topology_.promote(move.actor);
-    if (move.kind == "follow" || move.kind == "demote")
-      return topology_.follow(move.actor, move.peer);
-    if (move.kind == "crash") return crash(move, server);
-    if (move.kind == "restart") return restart(move);
-    if (move.kind == "refuse" && move.message) {
-      requests_[*move.message] = {&move};
-      note("refusals that are faults were not sent");
+  void act(const TraceStep& step, RealServer& server) {
+    switch (step.kind) {
+      case RecordKind::execute:
+        return execute(step, server);
+      case RecordKind::answer:
+        return answer(step, server);
+      case RecordKind::push:
+        return expect_push(step);
+      case RecordKind::close:
+        return topology_.close(step.actor, step.connection.value_or(-1));
+      case RecordKind::expire:
+        return expire(step, server);
+      case RecordKind::evict:
+        return evict(step, server);
+      case RecordKind::replicate:
+        return topology_.replicate(step.actor, step.peer, step.copies);
+      case RecordKind::snapshot:
+        return server.save_snapshot();
+      case RecordKind::promote:
+        return topology_.promote(step.actor);
+      case RecordKind::follow:
+      case RecordKind::demote:
+        return topology_.follow(step.actor, step.peer);
+      case RecordKind::crash:
+        return crash(step, server);
+      case RecordKind::restart:
+        return restart(step);
+      case RecordKind::refuse:
+        if (!step.message) return;
+        requests_[*step.message] = {&step};
+        return note("refusals that are faults were not sent");
+      default:
+        return;
     }
   }
 
   /// A message must arrive as it was sent, or the replies compared would not be those acted on.
-  void check_passage(const Move& move) {
-    if (!move.message) return;
-    if (move.kind == "send" || move.kind == "answer" || move.kind == "push") {
-      in_flight_[*move.message] = &move;
+  void check_passage(const TraceStep& step) {
+    if (!step.message) return;
+    if (has_flag(step.kind, reports::sends_message)) {
+      in_flight_[*step.message] = &step;
     }
-    if (move.kind != "execute" && move.kind != "receive") return;
-    const auto sent = in_flight_.find(*move.message);
-    if (sent == in_flight_.end() || (move.kind == "execute" ? sent->second->command != move.command
-                                                            : sent->second->reply != move.reply)) {
+    if (step.kind != RecordKind::execute && step.kind != RecordKind::receive) return;
+    const auto sent = in_flight_.find(*step.message);
+    if (sent == in_flight_.end() ||
+        (step.kind == RecordKind::execute ? sent->second->command != step.command
+                                          : sent->second->reply != step.reply)) {
       throw Mismatch("no earlier step sent what arrives here");
     }
   }
 
-  void execute(const Move& move, RealServer& server) {
-    if (!move.message) throw Mismatch("the command has no message number");
-    const auto answered = book_.answers.find(*move.message);
+  void execute(const TraceStep& step, RealServer& server) {
+    if (!step.message) throw Mismatch("the command has no message number");
+    const auto answered = plan_.answers.find(*step.message);
     const Value expected =
-        answered == book_.answers.end() ? Value() : book_.moves[answered->second].reply;
-    Request& request = requests_[*move.message] = {&move};
-    if (book_.cluster && is_error(expected, "CROSSSLOT")) {
+        answered == plan_.answers.end() ? Value() : plan_.steps[answered->second].reply;
+    Request& request = requests_[*step.message] = {&step};
+    if (plan_.cluster && is_error(expected, "CROSSSLOT")) {
       return note("CROSSSLOT refusals were not sent, since the servers are not in cluster mode");
     }
 
@@ -131,11 +149,11 @@ class Player {
       note("NOREPLICAS was brought about by raising min-replicas-to-write");
       server.control({"CONFIG", "SET", "min-replicas-to-write", "1000"});
     }
-    RealClient& client = topology_.client(move.actor, move.connection);
-    client.send(move.command);
+    RealClient& client = topology_.client(step.actor, step.connection.value_or(-1));
+    client.send(step.command);
     request.sent = true;
     request.wall = server.clock();
-    request.follows_read = std::exchange(last_was_read_[move.connection], !move.wrote);
+    request.follows_read = std::exchange(last_was_read_[step.connection.value_or(-1)], !step.wrote);
     request.reply = client.take_reply();
     if (too_few_replicas) server.control({"CONFIG", "SET", "min-replicas-to-write", "0"});
 
@@ -144,41 +162,42 @@ class Player {
     }
   }
 
-  void answer(const Move& move, RealServer& server) {
-    const auto found = requests_.find(move.request.value_or(-1));
+  void answer(const TraceStep& step, RealServer& server) {
+    const auto found = requests_.find(step.request.value_or(-1));
     if (found == requests_.end()) throw Mismatch("it answers a request that the server never had");
     Request request = std::move(found->second);
     requests_.erase(found);
     if (!request.sent) return;
 
-    RealClient& client = topology_.client(move.actor, request.move->connection);
+    RealClient& client = topology_.client(step.actor, request.step->connection.value_or(-1));
     if (!request.reply) request.reply = client.take_reply();
     if (!request.reply) {
-      const Millis waited = move.at - request.move->at;
+      const Millis waited = step.at - request.step->at;
       const Millis past_timeout =
-          request.wall + waited + clocks_[move.actor].drift_over(2 * waited) + 1;
+          request.wall + waited + clocks_[step.actor].drift_over(2 * waited) + 1;
       look_ahead(server, past_timeout, [&] {
         server.settle();
         request.reply = client.take_reply();
       });
     }
-    if (!request.reply || !same_reply(request.move->command, move.reply, *request.reply)) {
-      if (request.follows_read && redis::look_up(request.move->command).name == "WAIT" &&
+    if (!request.reply || !same_reply(request.step->command, step.reply, *request.reply)) {
+      if (request.follows_read && redis::look_up(request.step->command).name == "WAIT" &&
           result_.version.starts_with("Redis 7.0")) {
         need_newer_server("WAIT there also waits for other clients' writes");
       }
       throw Mismatch(fmt::format("the trace has the reply {}, but {} gives {}",
-                                 reply_text(move.reply), result_.version,
+                                 reply_text(step.reply), result_.version,
                                  request.reply ? reply_text(*request.reply) : "none"));
     }
     ++result_.replies;
   }
 
-  void expect_push(const Move& move) {
-    std::vector<Value>& pushes = topology_.client(move.actor, move.connection).pushes();
-    const auto found = std::ranges::find(pushes, move.reply);
+  void expect_push(const TraceStep& step) {
+    std::vector<Value>& pushes =
+        topology_.client(step.actor, step.connection.value_or(-1)).pushes();
+    const auto found = std::ranges::find(pushes, step.reply);
     if (found == pushes.end()) {
-      throw Mismatch(fmt::format("{} does not push {}", result_.version, reply_text(move.reply)));
+      throw Mismatch(fmt::format("{} does not push {}", result_.version, reply_text(step.reply)));
     }
     pushes.erase(found);
     ++result_.replies;
@@ -194,72 +213,73 @@ class Player {
   }
 
   /// The keys that the trace last showed on this server, and does not show after this step.
-  Words departed(const Move& move) {
+  Words departed(const TraceStep& step) {
     Words names;
-    for (const reports::StoredKey& key : held_[move.actor]) {
-      if (move.keys && std::ranges::count(*move.keys, key.key, &reports::StoredKey::key) == 0) {
+    for (const HeldKey& key : held_[step.actor]) {
+      if (step.keys && std::ranges::count(*step.keys, key.key, &HeldKey::key) == 0) {
         names.push_back(key.key);
       }
     }
     return names;
   }
 
-  void expire(const Move& move, RealServer& server) {
-    for (const std::string& key : departed(move)) {
+  void expire(const TraceStep& step, RealServer& server) {
+    for (const std::string& key : departed(step)) {
       look_ahead(server, server.clock() + 1, [&] { server.control({"EXISTS", key}); });
     }
     server.settle();
   }
 
-  void evict(const Move& move, RealServer& server) {
+  void evict(const TraceStep& step, RealServer& server) {
     note("eviction was played as DEL");
-    for (const std::string& key : departed(move)) server.control({"DEL", key});
+    for (const std::string& key : departed(step)) server.control({"DEL", key});
     server.settle();
   }
 
-  void crash(const Move& move, RealServer& server) {
-    const auto rest = std::span(book_.moves).subspan(step_);
-    const auto back = std::ranges::find_if(rest, [&](const Move& later) {
-      return later.kind == "restart" && later.actor == move.actor;
+  void crash(const TraceStep& step, RealServer& server) {
+    const auto rest = std::span(plan_.steps).subspan(index_);
+    const auto back = std::ranges::find_if(rest, [&](const TraceStep& later) {
+      return later.kind == RecordKind::restart && later.actor == step.actor;
     });
     if (back != rest.end() && back->detail == "everything") server.save_snapshot();
-    topology_.crash(move.actor);
+    topology_.crash(step.actor);
   }
 
   /// Replication from before a crash may arrive after the restart, which breaks the real link. It
   /// is delivered first: no client can see a replica's data in between.
-  void restart(const Move& move) {
-    for (const Move& later : std::span(book_.moves).subspan(step_)) {
-      if (later.kind == "replicate" && later.peer == move.actor && later.copies < step_) {
+  void restart(const TraceStep& step) {
+    for (const TraceStep& later : std::span(plan_.steps).subspan(index_)) {
+      if (later.kind == RecordKind::replicate && later.peer == step.actor &&
+          later.copies < index_) {
         topology_.replicate(later.actor, later.peer, later.copies.value_or(0));
       }
     }
-    topology_.restart(move.actor, move.detail == "empty" ? Disk::empty : Disk::snapshot);
+    topology_.restart(step.actor, step.detail == "empty" ? Disk::empty : Disk::snapshot);
   }
 
   [[noreturn]] void need_newer_server(const std::string& why) const {
     throw NotPlayable(
-        fmt::format("step {} needs a newer server than {} ({}). Name one with --server", step_ + 1,
+        fmt::format("step {} needs a newer server than {} ({}). Name one with --server", index_ + 1,
                     result_.version, why));
   }
 
   void note(const char* text) { result_.notes.insert(text); }
 
-  const Playbook& book_;
+  const ConfirmPlan& plan_;
   Topology topology_;
-  std::size_t step_ = 0;
-  std::map<std::int64_t, const Move*> in_flight_;
+  std::size_t index_ = 0;
+  std::map<std::int64_t, const TraceStep*> in_flight_;
   std::map<std::int64_t, Request> requests_;
-  std::map<std::string, std::vector<reports::StoredKey>> held_;
+  std::map<std::string, std::vector<HeldKey>> held_;
   std::map<std::string, ClockFaults> clocks_;
   std::map<std::int64_t, bool> last_was_read_;  ///< By connection.
-  Performance result_;
+  ConfirmResult result_;
 };
 
 }  // namespace
 
-Performance play(const Playbook& book, const std::filesystem::path& program) {
-  return Player(book, program).play();
+ConfirmResult play(const ConfirmPlan& plan, const std::filesystem::path& program) {
+  return Player(plan, program).play();
 }
 
 }  // namespace locksim::confirm

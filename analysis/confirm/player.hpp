@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "analysis/confirm/playbook.hpp"
+#include "analysis/confirm/plan.hpp"
 
 namespace locksim::confirm {
 
@@ -12,7 +12,7 @@ struct Difference {
   std::string what;
 };
 
-struct Performance {
+struct ConfirmResult {
   std::string version;  ///< Of the servers.
   int replies = 0;      ///< How many agreed.
   std::optional<Difference> difference;
@@ -21,6 +21,6 @@ struct Performance {
 
 /// Plays a trace on servers that it starts and ends. Throws NotPlayable if they lack a command,
 /// ServerTrouble if they cannot be started, and Interrupted.
-Performance play(const Playbook& book, const std::filesystem::path& program);
+ConfirmResult play(const ConfirmPlan& plan, const std::filesystem::path& program);
 
 }  // namespace locksim::confirm

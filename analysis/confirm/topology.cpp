@@ -4,29 +4,29 @@
 
 namespace locksim::confirm {
 
-Topology::Topology(const std::filesystem::path& program, const Playbook& book) : book_(book) {
-  for (const auto* names : {&book.masters, &book.replicas}) {
+Topology::Topology(const std::filesystem::path& program, const ConfirmPlan& plan) : plan_(plan) {
+  for (const auto* names : {&plan.masters, &plan.replicas}) {
     for (const std::string& name : *names) {
       nodes_[name].server = std::make_unique<RealServer>(program, wall_epoch);
       prepare(name);
     }
   }
-  for (const std::string& name : book.replicas) {
-    follow(name, book.masters[0]);
-    replicate(name, book.masters[0], std::nullopt);
+  for (const std::string& name : plan.replicas) {
+    follow(name, plan.masters[0]);
+    replicate(name, plan.masters[0], std::nullopt);
   }
 }
 
 // On Redis 7.0 even logging in makes WAIT cover all earlier writes, so it comes before any.
 void Topology::open_waiting_clients(const std::string& name) {
-  for (const auto& [host, connection] : book_.waiting) {
+  for (const auto& [host, connection] : plan_.waiting) {
     if (host == name) client(name, connection);
   }
 }
 
 void Topology::prepare(const std::string& name) {
   open_waiting_clients(name);
-  if (!book_.waits_for_aof) return;
+  if (!plan_.waits_for_aof) return;
   RealServer& started = server(name);
   started.control({"CONFIG", "SET", "appendonly", "yes"});
   wait_until("a server to start its AOF",

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analysis/confirm/playbook.hpp"
+#include "analysis/confirm/plan.hpp"
 #include "analysis/confirm/real_client.hpp"
 #include "analysis/confirm/relay.hpp"
 
@@ -12,7 +12,7 @@ namespace locksim::confirm {
 /// plays the Sentinels' part.
 class Topology {
  public:
-  Topology(const std::filesystem::path& program, const Playbook& book);
+  Topology(const std::filesystem::path& program, const ConfirmPlan& plan);
 
   [[nodiscard]] bool has(const std::string& name) const { return nodes_.contains(name); }
   RealServer& server(const std::string& name) { return *node(name).server; }
@@ -47,7 +47,7 @@ class Topology {
   void open_waiting_clients(const std::string& name);
 
   std::map<std::string, Node> nodes_;
-  const Playbook& book_;
+  const ConfirmPlan& plan_;
 };
 
 }  // namespace locksim::confirm

@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "analysis/explain/history.hpp"
+#include "analysis/explain/run_log.hpp"
 
 namespace locksim::explain {
 
@@ -13,6 +13,6 @@ struct Causality {
 };
 
 /// The last record is the violation, and follows from `cited`.
-Causality find_causality(const History& history, const std::set<Index>& cited);
+Causality find_causality(const RunLog& log, const std::set<Index>& cited);
 
 }  // namespace locksim::explain

@@ -6,7 +6,6 @@
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 namespace locksim::explain {
 namespace {
@@ -128,32 +127,25 @@ std::string reply_brief(const Value& reply) {
   return "[" + list(parts, most_items, ", ") + "]";
 }
 
-nlohmann::ordered_json reply_json(const Value& reply) {
-  using Json = nlohmann::ordered_json;
-  const double number = reply.number.constant;
-  switch (reply.kind) {
-    case Value::Kind::nil:
-      return nullptr;
-    case Value::Kind::boolean:
-      return reply.flag;
-    case Value::Kind::number:
-      return number == std::trunc(number) && std::abs(number) < 0x1p63
-                 ? Json(static_cast<std::int64_t>(number))
-                 : Json(number);
-    case Value::Kind::string:
-      return reply.text;
-    case Value::Kind::table:
-      break;
+Value plain_reply(const Value& reply) {
+  if (reply.kind == Value::Kind::boolean) return Value::of_bool(reply.flag);
+  if (reply.kind == Value::Kind::string) return Value::of_string(reply.text);
+  if (reply.kind != Value::Kind::table) {
+    const bool finite = reply.kind == Value::Kind::number && std::isfinite(reply.number.constant);
+    return finite ? Value::of_number(reply.number.constant) : Value();
   }
-  Json json = reply.fields.empty() ? Json::array() : Json::object();
-  for (const Value& item : reply.items) {
-    (json.is_array() ? json.emplace_back() : json[std::to_string(json.size() + 1)]) =
-        reply_json(item);
+  Value table = Value::of_items();
+  for (std::size_t i = 0; i < reply.items.size(); ++i) {
+    if (reply.fields.empty()) {
+      table.items.push_back(plain_reply(reply.items[i]));
+    } else {
+      table.set(std::to_string(i + 1), plain_reply(reply.items[i]));
+    }
   }
   for (const auto& [name, value] : reply.fields) {
-    json[name.text.empty() ? reply_brief(name) : name.text] = reply_json(value);
+    table.set(name.text.empty() ? reply_brief(name) : name.text, plain_reply(value));
   }
-  return json;
+  return table;
 }
 
 }  // namespace locksim::explain

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -19,6 +18,7 @@ std::string command_brief(const Value& command);
 
 /// "OK", "nil", "\"A1\"", "[1, 2]", "error BUSY"
 std::string reply_brief(const Value& reply);
-nlohmann::ordered_json reply_json(const Value& reply);
+/// As a result holds it: a table with any named field has only named fields.
+Value plain_reply(const Value& reply);
 
 }  // namespace locksim::explain

@@ -8,8 +8,8 @@
 
 namespace locksim::explain {
 
-/// The history ends with the violation of this property.
-Explanation explain_violation(const History& history, const std::string& property);
+/// The log ends with the violation of this property.
+Explanation explain_violation(const RunLog& log, const std::string& property);
 
 /// Why two clients both held a lock at record `at`. An empty `key` is any lock.
 void explain_overlap(Narrator& narrator, const std::string& one, const std::string& other,
@@ -28,7 +28,7 @@ void explain_failover(Narrator& narrator, Index promotion, Index write, const st
 /// Why a workload's own property broke: the lock failed, or the data was harmed in spite of it.
 void explain_workload(Narrator& narrator, const std::string& property);
 /// Whether a client was ever in the critical section beside a writer.
-bool any_overlap(const History& history);
+bool any_overlap(const RunLog& log);
 
 /// Why a client cannot get a lock. Returns what broke.
 std::string explain_stuck_lock(Narrator& narrator);

@@ -17,26 +17,25 @@ bool is_clock_fault(const Record& record) {
 }
 
 /// The record on a master of which this one is a copy, or else itself.
-Index original_write(const History& history, const Tenure& tenure) {
-  if (history[tenure.timed].kind != replicate) return tenure.timed;
-  const Record& copy =
-      history[history.last(*tenure.end, replicate, tenure.server).value_or(tenure.timed)];
-  return history
+Index original_write(const RunLog& log, const Tenure& tenure) {
+  if (log[tenure.timed].kind != replicate) return tenure.timed;
+  const Record& copy = log[log.last(*tenure.end, replicate, tenure.server).value_or(tenure.timed)];
+  return log
       .last(std::min<Index>(*tenure.end, copy.request + 1),
             [&](Index index) {
-              const Record& record = history[index];
+              const Record& record = log[index];
               return record.kind == execute && record.wrote && record.actor == copy.peer &&
-                     history.sender(index) == tenure.owner;
+                     log.sender(index) == tenure.owner;
             })
       .value_or(tenure.timed);
 }
 
 /// How a holder spent the time between two records: "50 ms waiting for replies and 5 s working".
 std::string time_spent(Narrator& narrator, const std::string& client, Index from, Index to) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const auto since = [&](RecordKind opens, RecordKind closes) {
-    const Found opened = history.last(from, opens, client);
-    return opened > history.last(from, closes, client) ? opened : std::nullopt;
+    const Found opened = log.last(from, opens, client);
+    return opened > log.last(from, closes, client) ? opened : std::nullopt;
   };
   bool inside = since(enter, leave).has_value();
   const bool started_inside = inside;
@@ -45,14 +44,14 @@ std::string time_spent(Narrator& narrator, const std::string& client, Index from
   Millis working = 0;
   Millis paused = 0;
   for (Index index = from; index < to; ++index) {
-    const Record& record = history[index];
+    const Record& record = log[index];
     if (record.actor == client) {
       if (record.kind == enter || record.kind == leave) inside = record.kind == enter;
       if (record.kind == pause) pause_record = index;
       if (record.kind == resume) pause_record = to;
     }
-    const Millis elapsed = history[index + 1].at - record.at;
-    if (pause_record != to && elapsed > 0 && !spares_main_task(history[pause_record])) {
+    const Millis elapsed = log[index + 1].at - record.at;
+    if (pause_record != to && elapsed > 0 && !spares_main_task(log[pause_record])) {
       narrator.cite(pause_record);
       paused += elapsed;
     } else {
@@ -62,42 +61,42 @@ std::string time_spent(Narrator& narrator, const std::string& client, Index from
   std::vector<std::string> parts;
   if (acquiring > 0) {
     const auto delays = narrator.faults(
-        from, history.last(to, granted, client).value_or(from), [&](const Record& record) {
+        from, log.last(to, granted, client).value_or(from), [&](const Record& record) {
           return record.kind == delay && (record.actor == client || record.peer == client);
         });
     parts.push_back(duration_text(acquiring) + " waiting for the grant" + aside(listing(delays)));
   }
   if (working > 0)
     parts.push_back(duration_text(working) +
-                    (history.scenario().has_database ? " on its work and queries" : " working"));
+                    (log.scenario().has_database ? " on its work and queries" : " working"));
   if (paused > 0) parts.push_back(duration_text(paused) + " paused");
   return listing(parts) +
          (parts.size() > 1 ? ", " + duration_text(acquiring + working + paused) + " in all" : "");
 }
 
 /// Whether the run shows, before record `at`, that the holder means to renew its key.
-bool renews(const History& history, const Tenure& tenure, Index at) {
-  const Found background = history.last(at, [&](Index index) {
-    return history[index].actor == tenure.owner && spares_main_task(history[index]);
+bool renews(const RunLog& log, const Tenure& tenure, Index at) {
+  const Found background = log.last(at, [&](Index index) {
+    return log[index].actor == tenure.owner && spares_main_task(log[index]);
   });
   return background >= tenure.start ||
-         (tenure.timed != tenure.start && history.last(at, renewed, tenure.owner) > tenure.start);
+         (tenure.timed != tenure.start && log.last(at, renewed, tenure.owner) > tenure.start);
 }
 
 /// Why no renewal after record `set` saved the key.
 void explain_missed_renewal(Narrator& narrator, const Tenure& tenure, Index set, Index at) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const std::string& owner = tenure.owner;
   const Index from = std::min(tenure.start, set);
   const std::vector<std::string> reasons =
       narrator.faults(from, *tenure.end, [&](const Record& record) {
         const bool between = record.actor == tenure.server || record.actor == owner;
         return between &&
-               (record.kind != pause || record.at + record.amount.value_or(0) >= history[set].at);
+               (record.kind != pause || record.at + record.amount.value_or(0) >= log[set].at);
       });
-  const Found late = history.first(*tenure.end, [&](Index index) {
-    return history[index].kind == execute && history[index].actor == tenure.server &&
-           history.sender(index) == owner;
+  const Found late = log.first(*tenure.end, [&](Index index) {
+    return log[index].kind == execute && log[index].actor == tenure.server &&
+           log.sender(index) == owner;
   });
   if (!reasons.empty()) {
     narrator.say("No renewal arrived in time, because " + listing(reasons));
@@ -111,25 +110,25 @@ void explain_missed_renewal(Narrator& narrator, const Tenure& tenure, Index set,
 
 /// A session is older than its key, so its time may have been running from the attempt's start.
 void explain_ended_session(Narrator& narrator, const Tenure& tenure, Index at) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   narrator.say(fmt::format("{}'s {} expired at {}, and took its key with it", tenure.owner,
-                           history.session_word(), narrator.when(*tenure.end)));
-  const Index began = history.last(tenure.start, attempt, tenure.owner).value_or(0);
+                           log.session_word(), narrator.when(*tenure.end)));
+  const Index began = log.last(tenure.start, attempt, tenure.owner).value_or(0);
   explain_missed_renewal(narrator, tenure, tenure.timed > tenure.start ? tenure.timed : began, at);
 }
 
 void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string& place, Index at) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const std::string& owner = tenure.owner;
-  const Index set = original_write(history, tenure);
-  const std::string lasted = duration_text(history[*tenure.end].at - history[set].at);
-  const std::string setter = history[set].kind == execute ? history.sender(set) : owner;
-  const bool was_there = std::ranges::any_of(history.tenures(), [&](const Tenure& other) {
-    return other.owner == owner && other.server == history[set].actor && other.key == tenure.key &&
+  const Index set = original_write(log, tenure);
+  const std::string lasted = duration_text(log[*tenure.end].at - log[set].at);
+  const std::string setter = log[set].kind == execute ? log.sender(set) : owner;
+  const bool was_there = std::ranges::any_of(log.tenures(), [&](const Tenure& other) {
+    return other.owner == owner && other.server == log[set].actor && other.key == tenure.key &&
            other.start < set && other.end.value_or(set) >= set;
   });
   const bool was_renewed =
-      was_there && history.last(set, granted, owner) > history.last(set, attempt, owner);
+      was_there && log.last(set, granted, owner) > log.last(set, attempt, owner);
   const std::string since = setter != owner
                                 ? fmt::format("{}'s {} reset its TTL", setter, narrator.label(set))
                             : was_renewed ? "it was last renewed"
@@ -138,7 +137,7 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
   const std::vector<std::string> clocks =
       narrator.faults(0, *tenure.end, [&](const Record& record) {
         return is_clock_fault(record) &&
-               (record.actor == tenure.server || record.actor == history[set].actor);
+               (record.actor == tenure.server || record.actor == log[set].actor);
       });
   const std::string ending =
       fmt::format("{}'s key{} expired at {}", owner, place, narrator.when(*tenure.end));
@@ -148,14 +147,13 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
     return;
   }
   narrator.say(fmt::format("{}, {} after {}", ending, lasted, since));
-  if (renews(history, tenure, at)) return explain_missed_renewal(narrator, tenure, set, at);
+  if (renews(log, tenure, at)) return explain_missed_renewal(narrator, tenure, set, at);
   const std::string spent = setter == owner ? time_spent(narrator, owner, set, at) : "";
   if (!spent.empty()) narrator.say(fmt::format("{} had overrun it, spending {}", owner, spent));
-  const Found reported = history.last(at, [&](Index index) {
-    return history[index].actor == owner &&
-           (history[index].kind == granted || history[index].kind == renewed);
+  const Found reported = log.last(at, [&](Index index) {
+    return log[index].actor == owner && (log[index].kind == granted || log[index].kind == renewed);
   });
-  if (reported && history[*reported].until > history[*tenure.end].at) {
+  if (reported && log[*reported].until > log[*tenure.end].at) {
     narrator.say(
         fmt::format("{}'s recipe had reported a lease until {} s, longer than the key lived", owner,
                     time_text(*narrator.cite(*reported).until)));
@@ -163,13 +161,13 @@ void explain_expiry(Narrator& narrator, const Tenure& tenure, const std::string&
 }
 
 void explain_overwritten_copy(Narrator& narrator, const Tenure& tenure, const std::string& place) {
-  const History& history = narrator.history;
-  const Record& copy = history[*tenure.end];
-  const auto source = std::ranges::find_if(history.tenures(), [&](const Tenure& other) {
+  const RunLog& log = narrator.log;
+  const Record& copy = log[*tenure.end];
+  const auto source = std::ranges::find_if(log.tenures(), [&](const Tenure& other) {
     return other.server == copy.peer && other.owner == tenure.owner && other.end > tenure.start &&
            other.end < tenure.end;
   });
-  if (source != history.tenures().end()) {
+  if (source != log.tenures().end()) {
     explain_loss(narrator, *source, " on " + source->server, *tenure.end);
     narrator.say(
         fmt::format("{} copied that loss at {}", tenure.server, narrator.when(*tenure.end)));
@@ -181,9 +179,9 @@ void explain_overwritten_copy(Narrator& narrator, const Tenure& tenure, const st
 }
 
 /// What a request did to the key of `victim`.
-std::string damage(const History& history, const std::string& victim, Index at) {
-  const Record& record = history[at];
-  for (const HeldKey& old : history.keys_before(record.actor, at)) {
+std::string damage(const RunLog& log, const std::string& victim, Index at) {
+  const Record& record = log[at];
+  for (const HeldKey& old : log.keys_before(record.actor, at)) {
     if (!record.keys || std::ranges::count(old.owners, victim) == 0) continue;
     const auto held = std::ranges::find(*record.keys, old.key, &HeldKey::key);
     if (held == record.keys->end()) return "removed";
@@ -194,10 +192,10 @@ std::string damage(const History& history, const std::string& victim, Index at) 
 }
 
 /// The last tenure of a client on a server that ended before record `at`.
-const Tenure* last_ended(const History& history, const std::string& client,
-                         const std::string& server, Index at) {
+const Tenure* last_ended(const RunLog& log, const std::string& client, const std::string& server,
+                         Index at) {
   const Tenure* found = nullptr;
-  for (const Tenure& tenure : history.tenures()) {
+  for (const Tenure& tenure : log.tenures()) {
     if (tenure.owner == client && tenure.server == server && tenure.end && *tenure.end < at)
       found = &tenure;
   }
@@ -207,10 +205,10 @@ const Tenure* last_ended(const History& history, const std::string& client,
 /// "expired", "was evicted"
 std::string fate(Narrator& narrator, const Tenure& tenure) {
   const Index end = *tenure.end;
-  const RecordKind kind = narrator.history[end].kind;
+  const RecordKind kind = narrator.log[end].kind;
   if (kind == expire) return "expired at " + narrator.when(end);
   if (kind == execute) {
-    const std::string remover = narrator.history.sender(end);
+    const std::string remover = narrator.log.sender(end);
     return fmt::format("was removed by {} {} at {}",
                        remover == tenure.owner ? "its" : remover + "'s", narrator.label(end),
                        narrator.when(end));
@@ -222,20 +220,19 @@ std::string fate(Narrator& narrator, const Tenure& tenure) {
 
 void explain_intrusion(Narrator& narrator, const std::string& victim, const std::string& place,
                        Index at) {
-  const History& history = narrator.history;
-  const std::string& server = history[at].actor;
-  const std::string intruder = history.sender(at);
-  const Index sent = history.origin(history[at].message).value_or(at);
-  const Index began = history.last(sent, attempt, intruder).value_or(0);
-  const std::string deed =
-      fmt::format("{}'s {} {} {}'s key{} at {}", intruder, narrator.label(at),
-                  damage(history, victim, at), victim, place, narrator.when(at));
-  const Found looked = history.last_request(sent, intruder, server);
-  const Tenure* own = last_ended(history, intruder, server, at);
+  const RunLog& log = narrator.log;
+  const std::string& server = log[at].actor;
+  const std::string intruder = log.sender(at);
+  const Index sent = log.origin(log[at].message).value_or(at);
+  const Index began = log.last(sent, attempt, intruder).value_or(0);
+  const std::string deed = fmt::format("{}'s {} {} {}'s key{} at {}", intruder, narrator.label(at),
+                                       damage(log, victim, at), victim, place, narrator.when(at));
+  const Found looked = log.last_request(sent, intruder, server);
+  const Tenure* own = last_ended(log, intruder, server, at);
 
   if (own != nullptr && own->start > began) {
-    const bool checked = looked > own->start && looked < own->end && !history[*looked].wrote &&
-                         std::ranges::count(command_words(history.command(*looked)), own->key) > 0;
+    const bool checked = looked > own->start && looked < own->end && !log[*looked].wrote &&
+                         std::ranges::count(command_words(log.command(*looked)), own->key) > 0;
     const std::vector<std::string> delays = narrator.faults(
         checked ? *looked : own->start, at,
         [&](const Record& record) { return record.actor == intruder || record.kind == delay; });
@@ -253,37 +250,37 @@ void explain_intrusion(Narrator& narrator, const std::string& victim, const std:
     return;
   }
 
-  const Found answered = history.answer(looked > began ? history[*looked].message : -1);
+  const Found answered = log.answer(looked > began ? log[*looked].message : -1);
   const bool acquiring =
-      history.last(sent, granted, intruder) < began && history.last(sent, failed, intruder) < began;
+      log.last(sent, granted, intruder) < began && log.last(sent, failed, intruder) < began;
   const std::string trespass =
       fmt::format("{}, although {} did not hold the lock there", deed, intruder);
   if (!answered || !acquiring) return narrator.say(trespass);
   const std::vector<std::string> clocks = narrator.faults(0, at, [&](const Record& record) {
-    return is_clock_fault(record) && history.is_client(record.actor);
+    return is_clock_fault(record) && log.is_client(record.actor);
   });
-  const Found judged = history.last(*looked + 1, [&](Index index) {
-    return index > began && history[index].kind == execute && history.sender(index) == intruder &&
-           std::ranges::any_of(history.keys_before(server, index), [](const HeldKey& held) {
+  const Found judged = log.last(*looked + 1, [&](Index index) {
+    return index > began && log[index].kind == execute && log.sender(index) == intruder &&
+           std::ranges::any_of(log.keys_before(server, index), [](const HeldKey& held) {
              return !held.owners.empty() && !held.expires;
            });
   });
-  const bool ttl_to_come = judged && history[*answered].reply == Value::of_number(-1);
+  const bool ttl_to_come = judged && log[*answered].reply == Value::of_number(-1);
   // Without one of these two signs it may be a clean-up, and not a takeover.
   if (clocks.empty() && !ttl_to_come) {
     narrator.say(fmt::format("{}'s {} returned {}", intruder, narrator.label(*looked),
-                             reply_brief(history[*answered].reply)));
+                             reply_brief(log[*answered].reply)));
     return narrator.say("Then " + trespass);
   }
   narrator.say(fmt::format("{}{} judged the lock abandoned when its {} returned {}{}",
                            clocks.empty() ? "" : listing(clocks) + ", and ", intruder,
-                           narrator.label(*looked), reply_brief(history[*answered].reply),
+                           narrator.label(*looked), reply_brief(log[*answered].reply),
                            ttl_to_come ? ": the key had no TTL yet" : ""));
   narrator.say(deed);
 }
 
 void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& place, Index at) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const Index end = *tenure.end;
   const Record& record = narrator.cite(end);
   const std::string& owner = tenure.owner;
@@ -291,12 +288,12 @@ void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& p
   const bool overdue =
       record.kind == promote || (record.kind == restart && record.text == "everything");
   const bool ran_out = tenure.expires && *tenure.expires <= record.at;
-  if (record.kind == execute && history.sender(end) == owner) {
-    const Index sent = history.origin(record.message).value_or(end);
+  if (record.kind == execute && log.sender(end) == owner) {
+    const Index sent = log.origin(record.message).value_or(end);
     narrator.say(fmt::format(
         "{}'s own {}, sent at {}, removed its key{} at {}, while {} still relied on it", owner,
         narrator.label(end), narrator.when(sent), place, narrator.when(end), owner));
-  } else if (record.kind == expire && !history.session_word().empty()) {
+  } else if (record.kind == expire && !log.session_word().empty()) {
     explain_ended_session(narrator, tenure, at);
   } else if (record.kind == expire || overdue || (ran_out && record.kind != execute)) {
     explain_expiry(narrator, tenure, place, at);
@@ -308,7 +305,7 @@ void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& p
         tenure.expires
             ? fmt::format(", with {} of its TTL left", duration_text(*tenure.expires - record.at))
             : ""));
-  } else if (const Found down = history.last(end + 1, crash, tenure.server);
+  } else if (const Found down = log.last(end + 1, crash, tenure.server);
              down && (record.kind == crash || record.kind == restart)) {
     narrator.say(fmt::format("{}, so {}'s key{} was gone", narrator.fault(*down), owner, place));
   } else if (record.kind == replicate) {
@@ -321,9 +318,9 @@ void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& p
 }
 
 void explain_failover(Narrator& narrator, Index promotion, Index write, const std::string& what) {
-  const History& history = narrator.history;
-  const std::string& heir = history[promotion].actor;
-  const std::string& old = history[promotion].peer;
+  const RunLog& log = narrator.log;
+  const std::string& heir = log[promotion].actor;
+  const std::string& old = log[promotion].peer;
   const std::vector<std::string> reasons = narrator.faults(0, promotion, [&](const Record& record) {
     return record.kind == manual_failover ||
            ((record.actor == old || record.actor == heir) &&
@@ -338,8 +335,8 @@ void explain_failover(Narrator& narrator, Index promotion, Index write, const st
                              what, narrator.when(write)));
     return;
   }
-  const Found copied = history.first(write, [&](Index index) {
-    const Record& record = history[index];
+  const Found copied = log.first(write, [&](Index index) {
+    const Record& record = log[index];
     return record.kind == replicate && record.actor == heir && record.peer == old &&
            record.request >= static_cast<int>(write);
   });

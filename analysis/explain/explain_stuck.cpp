@@ -12,43 +12,39 @@ namespace {
 
 using enum RecordKind;
 
-Found death_of(const History& history, const std::string& client) {
-  return history.first(0, [&](Index index) {
-    return history[index].actor == client && ends_client(history[index]);
-  });
+Found death_of(const RunLog& log, const std::string& client) {
+  return log.first(
+      0, [&](Index index) { return log[index].actor == client && ends_client(log[index]); });
 }
 
 /// The attempt that a client is still making, or will repeat.
-Found open_attempt(const History& history, const std::string& client) {
-  const Index end = history.size();
-  const Found tried = history.last(end, attempt, client);
-  const bool over = history.last(end, granted, client) > tried ||
-                    history.last(end, gave_up, client) > tried ||
-                    history.last(end, finish, client) > tried || death_of(history, client);
+Found open_attempt(const RunLog& log, const std::string& client) {
+  const Index end = log.size();
+  const Found tried = log.last(end, attempt, client);
+  const bool over = log.last(end, granted, client) > tried ||
+                    log.last(end, gave_up, client) > tried ||
+                    log.last(end, finish, client) > tried || death_of(log, client);
   return over ? std::nullopt : tried;
 }
 
-bool is_down(const History& history, const std::string& server) {
-  return history.last(history.size(), crash, server) >
-         history.last(history.size(), restart, server);
+bool is_down(const RunLog& log, const std::string& server) {
+  return log.last(log.size(), crash, server) > log.last(log.size(), restart, server);
 }
 
 /// The oldest grant that stands in the way of an attempt at record `at`.
-const Tenure* blocker(const History& history, Index tried, Index at) {
-  const Record& record = history[tried];
-  const bool holds_it = history.last(tried, [&](Index index) {
-    return history[index].kind == granted && history[index].actor == record.actor &&
-           history[index].key == record.key;
-  }) > history.last(tried, releasing, record.actor);
-  const Found asked = history.last_request(history.size(), record.actor);
-  for (const Tenure& tenure : history.tenures()) {
-    if (history.scenario().deployment.replicas > 0 && asked &&
-        history[*asked].actor != tenure.server)
+const Tenure* blocker(const RunLog& log, Index tried, Index at) {
+  const Record& record = log[tried];
+  const bool holds_it = log.last(tried, [&](Index index) {
+    return log[index].kind == granted && log[index].actor == record.actor &&
+           log[index].key == record.key;
+  }) > log.last(tried, releasing, record.actor);
+  const Found asked = log.last_request(log.size(), record.actor);
+  for (const Tenure& tenure : log.tenures()) {
+    if (log.scenario().deployment.replicas > 0 && asked && log[*asked].actor != tenure.server)
       continue;
-    if (tenure.start > at || tenure.end.value_or(history.size()) < at ||
-        is_down(history, tenure.server))
+    if (tenure.start > at || tenure.end.value_or(log.size()) < at || is_down(log, tenure.server))
       continue;
-    if (history.several_locks() && tenure.key.find(record.key) == std::string::npos) continue;
+    if (log.several_locks() && tenure.key.find(record.key) == std::string::npos) continue;
     if (tenure.owner != record.actor || tenure.start < tried || holds_it) return &tenure;
   }
   return nullptr;
@@ -56,12 +52,12 @@ const Tenure* blocker(const History& history, Index tried, Index at) {
 
 /// Follows who waits for whom. True if that comes full circle.
 bool explain_deadlock(Narrator& narrator, std::string client) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   std::vector<std::string> waiters;
   std::vector<std::pair<Index, const Tenure*>> waits;
   while (std::ranges::count(waiters, client) == 0) {
-    const Found tried = open_attempt(history, client);
-    const Tenure* held = tried ? blocker(history, *tried, narrator.now) : nullptr;
+    const Found tried = open_attempt(log, client);
+    const Tenure* held = tried ? blocker(log, *tried, narrator.now) : nullptr;
     if (held == nullptr) return false;
     waiters.push_back(client);
     waits.emplace_back(*tried, held);
@@ -74,7 +70,7 @@ bool explain_deadlock(Narrator& narrator, std::string client) {
     narrator.cite(held->start);
     const Record& record = narrator.cite(tried);
     clauses.push_back(fmt::format("{} waits for {}, which {} holds{}", record.actor,
-                                  history.several_locks() ? record.key : "the lock",
+                                  log.several_locks() ? record.key : "the lock",
                                   waits.size() == 1 ? "it already" : held->owner,
                                   waits.size() == 1 ? " itself" : ""));
   }
@@ -84,13 +80,13 @@ bool explain_deadlock(Narrator& narrator, std::string client) {
 
 /// Why the owner will never remove its key.
 void explain_orphan(Narrator& narrator, const Tenure& tenure) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const std::string& owner = tenure.owner;
   const std::string stored = fmt::format("its {} stored the key", narrator.label(tenure.start));
-  const Found grant = history.last(narrator.now, granted, owner);
-  const bool knew = grant > history.last(tenure.start, attempt, owner);
-  const Found release = history.last(narrator.now, releasing, owner);
-  if (const Found death = death_of(history, owner)) {
+  const Found grant = log.last(narrator.now, granted, owner);
+  const bool knew = grant > log.last(tenure.start, attempt, owner);
+  const Found release = log.last(narrator.now, releasing, owner);
+  if (const Found death = death_of(log, owner)) {
     const std::string clause = narrator.fault(*death);
     narrator.say(knew ? clause + (release > grant ? ", before its release took effect"
                                                   : ", while it held the lock")
@@ -98,7 +94,7 @@ void explain_orphan(Narrator& narrator, const Tenure& tenure) {
                                     narrator.when(tenure.start)));
     return;
   }
-  const Index from = history.origin(history[tenure.start].message).value_or(tenure.start);
+  const Index from = log.origin(log[tenure.start].message).value_or(tenure.start);
   const std::vector<std::string> mishaps = narrator.faults(
       from, narrator.now,
       [&](const Record& record) { return record.actor == owner || record.actor == tenure.server; });
@@ -117,17 +113,17 @@ void explain_orphan(Narrator& narrator, const Tenure& tenure) {
 
 /// Why the key does not go by itself.
 void explain_longevity(Narrator& narrator, const Tenure& tenure) {
-  const History& history = narrator.history;
-  const Found abandoned = history.last(narrator.now, [&](Index index) {
-    const Record& record = history[index];
+  const RunLog& log = narrator.log;
+  const Found abandoned = log.last(narrator.now, [&](Index index) {
+    const Record& record = log[index];
     return record.actor == tenure.owner &&
            (ends_client(record) || record.kind == finish || record.kind == gave_up);
   });
-  const Found renewal = history.origin(history[tenure.timed].message);
-  const auto& keys = history.keys_before(tenure.server, tenure.end.value_or(narrator.now));
+  const Found renewal = log.origin(log[tenure.timed].message);
+  const auto& keys = log.keys_before(tenure.server, tenure.end.value_or(narrator.now));
   const auto held = std::ranges::find(keys, tenure.key, &HeldKey::key);
-  if (abandoned && renewal > abandoned && history[*renewal].actor == tenure.owner) {
-    const std::string session = history.session_word();
+  if (abandoned && renewal > abandoned && log[*renewal].actor == tenure.owner) {
+    const std::string session = log.session_word();
     narrator.say(fmt::format(
         "Its background task lives on and keeps renewing the {}, last at {}, so it never expires",
         session.empty() ? "key" : session, narrator.when(tenure.timed)));
@@ -144,17 +140,17 @@ std::string outcome(const Record& heard) {
 
 /// What each server first said to an attempt. Later replies may be to its clean-up.
 void explain_failed_attempt(Narrator& narrator, Index tried, Index failure) {
-  const History& history = narrator.history;
-  const std::string& client = history[tried].actor;
-  const Found sent = history.first(tried, send, client);
+  const RunLog& log = narrator.log;
+  const std::string& client = log[tried].actor;
+  const Found sent = log.first(tried, send, client);
   if (!sent) return;
   const std::string label = narrator.label(*sent);
   std::set<std::string> heard_from;
   std::map<std::string, std::vector<std::string>> servers_by_outcome;
   for (Index index = *sent; index < failure; ++index) {
-    const Record& record = history[index];
+    const Record& record = log[index];
     if (record.actor == client && (record.kind == receive || record.kind == timeout) &&
-        command_label(history.command(index)) == label && heard_from.insert(record.peer).second)
+        command_label(log.command(index)) == label && heard_from.insert(record.peer).second)
       servers_by_outcome[outcome(narrator.cite(index))].push_back(record.peer);
   }
   std::vector<std::string> clauses;
@@ -166,25 +162,25 @@ void explain_failed_attempt(Narrator& narrator, Index tried, Index failure) {
   narrator.say(
       fmt::format("{}'s {} got {}", narrator.who(client), label, fmt::join(clauses, ", and ")));
   narrator.say(fmt::format("Its attempt failed after {}",
-                           duration_text(narrator.cite(failure).at - history[tried].at)));
+                           duration_text(narrator.cite(failure).at - log[tried].at)));
 }
 
 /// False unless a waiter has not asked for the lock since it came free.
 bool explain_sleeper(Narrator& narrator, const std::string& client, Index tried) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   Found freed;
-  for (const Tenure& tenure : history.tenures()) {
+  for (const Tenure& tenure : log.tenures()) {
     if (tenure.owner != client) freed = std::max(freed, tenure.end);
   }
-  const Found latest = history.last_request(narrator.now, client);
-  const bool subscribed = latest && command_label(history.command(*latest)).ends_with("SUBSCRIBE");
-  const Found asked = subscribed ? history.last_request(*latest, client) : latest;
-  if (!open_attempt(history, client) || asked < tried || freed <= asked) return false;
+  const Found latest = log.last_request(narrator.now, client);
+  const bool subscribed = latest && command_label(log.command(*latest)).ends_with("SUBSCRIBE");
+  const Found asked = subscribed ? log.last_request(*latest, client) : latest;
+  if (!open_attempt(log, client) || asked < tried || freed <= asked) return false;
 
-  const Found heard = history.last(narrator.now, receive, client);
-  const bool notified = heard > freed && history.command(*heard).is_nil();
+  const Found heard = log.last(narrator.now, receive, client);
+  const bool notified = heard > freed && log.command(*heard).is_nil();
   // Nobody announces an expiry, so then there was no wake-up to miss.
-  const bool released = history[*freed].kind == execute;
+  const bool released = log[*freed].kind == execute;
   narrator.say(
       fmt::format("{}the lock has been free since {}, but {} last asked before that, at {}",
                   notified   ? "A wake-up went unheeded: "
@@ -199,51 +195,50 @@ bool explain_sleeper(Narrator& narrator, const std::string& client, Index tried)
 }
 
 void explain_free_lock(Narrator& narrator, const std::string& client, Index tried) {
-  const History& history = narrator.history;
+  const RunLog& log = narrator.log;
   const std::vector<std::string> outages =
       narrator.faults(0, narrator.now, [&](const Record& record) {
-        return record.kind == crash && !history.is_client(record.actor) &&
-               is_down(history, record.actor);
+        return record.kind == crash && !log.is_client(record.actor) && is_down(log, record.actor);
       });
   if (!outages.empty()) narrator.say(listing(outages) + ", for good");
   if (explain_sleeper(narrator, client, tried)) return;
 
-  const Found heard = std::max(history.last(narrator.now, receive, client),
-                               history.last(narrator.now, timeout, client));
+  const Found heard =
+      std::max(log.last(narrator.now, receive, client), log.last(narrator.now, timeout, client));
   if (heard <= tried) {
-    const bool asked = history.last(narrator.now, send, client) > tried;
+    const bool asked = log.last(narrator.now, send, client) > tried;
     return narrator.say(
         fmt::format("{} has waited since {} {}", narrator.who(client), narrator.when(tried),
                     asked ? "for a reply" : "inside its own process, without asking a server"));
   }
   narrator.say("No other client's grant is in the way");
-  if (const Found failure = history.first(tried, failed, client)) {
+  if (const Found failure = log.first(tried, failed, client)) {
     explain_failed_attempt(narrator, tried, *failure);
-  } else if (!history.command(*heard).is_nil()) {
+  } else if (!log.command(*heard).is_nil()) {
     narrator.say(fmt::format("{}'s last {} got {}", narrator.who(client), narrator.label(*heard),
-                             outcome(history[*heard])));
+                             outcome(log[*heard])));
   }
-  const std::string& server = history[*heard].peer;
+  const std::string& server = log[*heard].peer;
   std::vector<std::string> left;
-  for (const HeldKey& held : history.keys_before(server, narrator.now))
+  for (const HeldKey& held : log.keys_before(server, narrator.now))
     left.push_back(held.key + " = " + held.value);
-  if (!left.empty() && !is_down(history, server))
+  if (!left.empty() && !is_down(log, server))
     narrator.say(fmt::format("{} still holds {}", server, listing(left)));
 }
 
 }  // namespace
 
 std::string explain_stuck_lock(Narrator& narrator) {
-  const History& history = narrator.history;
-  const std::string& client = history[narrator.now].actor;
-  const Index tried = history.last(narrator.now, attempt, client).value_or(0);
+  const RunLog& log = narrator.log;
+  const std::string& client = log[narrator.now].actor;
+  const Index tried = log.last(narrator.now, attempt, client).value_or(0);
   const bool is_probe = narrator.who(client) != client;
-  if (const Found calm = history.last(narrator.now, quiet, "")) narrator.cite(*calm);
+  if (const Found calm = log.last(narrator.now, quiet, "")) narrator.cite(*calm);
 
-  const Tenure* held = blocker(history, tried, narrator.now);
-  if (const Found refused = history.last_request(narrator.now, client);
+  const Tenure* held = blocker(log, tried, narrator.now);
+  if (const Found refused = log.last_request(narrator.now, client);
       held == nullptr && is_probe && refused) {
-    held = blocker(history, tried, *refused);
+    held = blocker(log, tried, *refused);
   }
   if (held == nullptr) {
     explain_free_lock(narrator, client, tried);
@@ -252,7 +247,7 @@ std::string explain_stuck_lock(Narrator& narrator) {
     explain_longevity(narrator, *held);
   }
   return fmt::format("The lock is stuck: after {} with no work and no fault, {}.",
-                     duration_text(history.scenario().recover_within),
+                     duration_text(log.scenario().recover_within),
                      is_probe ? "a new client still cannot get it" : client + " is still waiting");
 }
 

@@ -6,46 +6,53 @@ namespace locksim::explain {
 namespace {
 
 using enum RecordKind;
+using reports::IntervalKind;
+using reports::TraceInterval;
+using reports::TrustChange;
 
 /// From a record to its actor's next one that passes a test, or else to `planned`.
 template <class Test>
-Interval span(const History& history, Index start, const char* kind, std::optional<Millis> planned,
-              Test ends) {
-  const Record& record = history[start];
-  const Found end = history.first(start + 1, [&](Index index) {
-    return history[index].actor == record.actor && ends(history[index]);
-  });
+TraceInterval span(const RunLog& log, Index start, IntervalKind kind, std::optional<Millis> planned,
+                   Test ends) {
+  const Record& record = log[start];
+  const Found end = log.first(
+      start + 1, [&](Index index) { return log[index].actor == record.actor && ends(log[index]); });
   return {.actor = record.actor,
           .kind = kind,
-          .start = start,
-          .end_step = end,
-          .end = end ? history[*end].at : planned};
+          .start = record.at,
+          .start_step = start,
+          .end = end ? log[*end].at : planned,
+          .end_step = end};
 }
 
 /// A renewal that comes after the lease has run out starts another.
-void add_leases(const History& history, Index start, std::vector<Interval>& intervals) {
-  const Record& grant = history[start];
-  const Interval belief = span(history, start, "lease", std::nullopt, [&](const Record& record) {
-    return ends_client(record) || record.kind == finish ||
-           (record.key == grant.key &&
-            (record.kind == releasing || record.kind == lost || record.kind == granted));
-  });
-  Interval lease{.actor = grant.actor,
-                 .kind = "lease",
-                 .owner = grant.actor,
-                 .key = grant.key,
-                 .start = start,
-                 .end = grant.until};
+void add_leases(const RunLog& log, Index start, std::vector<TraceInterval>& intervals) {
+  const Record& grant = log[start];
+  const TraceInterval belief =
+      span(log, start, IntervalKind::lease, std::nullopt, [&](const Record& record) {
+        const TrustChange change = reports::trust_change(record, grant.key);
+        return change != TrustChange::none && change != TrustChange::renewed;
+      });
+  TraceInterval lease{.actor = grant.actor,
+                      .kind = IntervalKind::lease,
+                      .owner = grant.actor,
+                      .key = grant.key,
+                      .start = grant.at,
+                      .start_step = start,
+                      .end = grant.until};
   const auto add = [&] {
-    if (lease.end) lease.end = std::max(*lease.end, history[lease.start].at);
+    if (lease.end) lease.end = std::max(*lease.end, lease.start);
     intervals.push_back(lease);
   };
-  for (Index index = start; index < belief.end_step.value_or(history.size()); ++index) {
-    const Record& record = history[index];
-    if (record.kind != renewed || record.actor != grant.actor || record.key != grant.key) continue;
+  for (Index index = start; index < belief.end_step.value_or(log.size()); ++index) {
+    const Record& record = log[index];
+    if (record.actor != grant.actor ||
+        reports::trust_change(record, grant.key) != TrustChange::renewed)
+      continue;
     if (lease.end && *lease.end < record.at) {
       add();
-      lease.start = index;
+      lease.start = record.at;
+      lease.start_step = index;
     }
     lease.end = record.until;
   }
@@ -56,47 +63,47 @@ void add_leases(const History& history, Index start, std::vector<Interval>& inte
   add();
 }
 
-Interval key_interval(const History& history, const Tenure& tenure) {
-  Interval interval{tenure.server, "key", tenure.owner, tenure.key, tenure.start, tenure.end};
+TraceInterval key_interval(const RunLog& log, const Tenure& tenure) {
+  TraceInterval interval{tenure.server,        IntervalKind::key, tenure.owner, tenure.key,
+                         log[tenure.start].at, tenure.start,      std::nullopt, tenure.end};
   if (tenure.end) {
-    interval.end = history[*tenure.end].at;
+    interval.end = log[*tenure.end].at;
     return interval;
   }
-  const auto& keys = history.keys_before(tenure.server, history.size());
+  const auto& keys = log.keys_before(tenure.server, log.size());
   const auto held = std::ranges::find(keys, tenure.key, &HeldKey::key);
-  if (held != keys.end() && held->expires)
-    interval.end = std::max(*held->expires, history[tenure.start].at);
+  if (held != keys.end() && held->expires) interval.end = std::max(*held->expires, interval.start);
   return interval;
 }
 
 }  // namespace
 
-std::vector<Interval> find_intervals(const History& history) {
-  std::vector<Interval> intervals;
-  for (const Tenure& tenure : history.tenures()) intervals.push_back(key_interval(history, tenure));
-  for (Index index = 0; index < history.size(); ++index) {
-    const Record& record = history[index];
-    const auto outage = [&](const char* kind, RecordKind over) {
+std::vector<TraceInterval> find_intervals(const RunLog& log) {
+  std::vector<TraceInterval> intervals;
+  for (const Tenure& tenure : log.tenures()) intervals.push_back(key_interval(log, tenure));
+  for (Index index = 0; index < log.size(); ++index) {
+    const Record& record = log[index];
+    const auto outage = [&](IntervalKind kind, RecordKind over) {
       const auto planned = record.amount && *record.amount >= 0 && *record.amount < sim::forever
                                ? std::optional(record.at + *record.amount)
                                : std::nullopt;
-      intervals.push_back(span(history, index, kind, planned, [&](const Record& later) {
+      intervals.push_back(span(log, index, kind, planned, [&](const Record& later) {
         return later.kind == over || (later.kind == crash && record.kind != partition);
       }));
     };
-    if (record.kind == granted) add_leases(history, index, intervals);
+    if (record.kind == granted) add_leases(log, index, intervals);
     if (record.kind == enter) {
       intervals.push_back(
-          span(history, index, "critical-section", std::nullopt,
+          span(log, index, IntervalKind::critical_section, std::nullopt,
                [](const Record& later) { return later.kind == leave || ends_client(later); }));
       intervals.back().owner = record.actor;
     }
-    if (record.kind == pause) outage("paused", resume);
-    if (record.kind == crash) outage("down", restart);
-    if (record.kind == stall) outage("stalled", wake);
-    if (record.kind == partition) outage("partitioned", heal);
+    if (record.kind == pause) outage(IntervalKind::paused, resume);
+    if (record.kind == crash) outage(IntervalKind::down, restart);
+    if (record.kind == stall) outage(IntervalKind::stalled, wake);
+    if (record.kind == partition) outage(IntervalKind::partitioned, heal);
   }
-  std::ranges::stable_sort(intervals, {}, &Interval::start);
+  std::ranges::stable_sort(intervals, {}, &TraceInterval::start_step);
   return intervals;
 }
 

@@ -20,51 +20,51 @@ std::string Narrator::capitalised(std::string sentence) const {
   const std::string word = sentence.substr(0, sentence.find_first_of(" ',."));
   const bool plain =
       std::ranges::all_of(word, [](char letter) { return letter >= 'a' && letter <= 'z'; });
-  if (plain && !word.empty() && std::ranges::count(history.scenario().servers, word) == 0)
+  if (plain && !word.empty() && std::ranges::count(log.scenario().servers, word) == 0)
     sentence[0] = static_cast<char>(sentence[0] - 'a' + 'A');
   return sentence;
 }
 
 std::string Narrator::who(const std::string& client) const {
-  const Found began = history.last(now, start, client);
-  return began && history[*began].text == "probe" ? "the new client" : client;
+  const Found began = log.last(now, start, client);
+  return began && log[*began].text == "probe" ? "the new client" : client;
 }
 
 const Record& Narrator::cite(Index index) {
   cited_.insert(index);
-  return history[index];
+  return log[index];
 }
 
 std::string Narrator::when(Index index) { return time_text(cite(index).at) + " s"; }
 
 std::string Narrator::label(Index index) {
   cite(index);
-  return command_label(history.command(index));
+  return command_label(log.command(index));
 }
 
 bool Narrator::untold_fault(Index index) const {
-  return !history[index].fault.empty() && !cited_.contains(index);
+  return !log[index].fault.empty() && !cited_.contains(index);
 }
 
 std::string Narrator::partition_clause(Index index) {
-  const Record& record = history[index];
+  const Record& record = log[index];
   std::vector<std::string> peers;
-  const Index end = history.first(index + 1, partition, record.actor).value_or(now);
+  const Index end = log.first(index + 1, partition, record.actor).value_or(now);
   for (Index later = index; later < end; ++later) {
-    if (history[later].kind != cut || history[later].actor != record.actor) continue;
-    peers.push_back(cite(later).peer == "sentinels" ? "the Sentinels" : history[later].peer);
+    if (log[later].kind != cut || log[later].actor != record.actor) continue;
+    peers.push_back(cite(later).peer == "sentinels" ? "the Sentinels" : log[later].peer);
   }
   return fmt::format("{} was cut off{}{} for {}", record.actor, peers.empty() ? "" : " from ",
                      listing(peers), duration_text(record.amount.value_or(0)));
 }
 
 std::string Narrator::crash_clause(Index index) {
-  const Record& record = history[index];
+  const Record& record = log[index];
   std::string clause = fmt::format("{} {} at {}", record.actor,
                                    record.text.empty() ? "crashed" : "lost power", when(index));
-  if (const Found back = history.first(index, restart, record.actor)) {
+  if (const Found back = log.first(index, restart, record.actor)) {
     const std::string& kept = cite(*back).text;
-    const Millis downtime = history[*back].at - record.at;
+    const Millis downtime = log[*back].at - record.at;
     clause += fmt::format(" and came back {}{}",
                           downtime == 0 ? "at once" : duration_text(downtime) + " later",
                           kept == "empty"      ? ", empty"
@@ -80,14 +80,14 @@ std::string Narrator::fault(Index index) {
   const Millis amount = record.amount.value_or(0);
   const std::string size = duration_text(std::abs(amount));
   const auto message = [&] {
-    const Found sent = history.origin(record.message);
+    const Found sent = log.origin(record.message);
     if (!sent) return fmt::format("replication from {} to {}", record.peer, actor);
-    const Record& origin = history[*sent];
+    const Record& origin = log[*sent];
     if (origin.kind == push) return fmt::format("{}'s message to {}", origin.actor, origin.peer);
     if (origin.kind == send)
       return fmt::format("{}'s {} to {}", origin.actor, label(*sent), origin.peer);
     return fmt::format("{} reply to {}'s {}",
-                       history.scenario().deployment.nodes > 1 ? origin.actor + "'s" : "the",
+                       log.scenario().deployment.nodes > 1 ? origin.actor + "'s" : "the",
                        origin.peer, label(*sent));
   };
   switch (record.kind) {
@@ -120,7 +120,7 @@ std::string Narrator::fault(Index index) {
     case drop:
       return message() + " was lost";
     case refuse:
-      return fmt::format("{} refused {}'s {}", actor, history.sender(index), label(index));
+      return fmt::format("{} refused {}'s {}", actor, log.sender(index), label(index));
     default:
       return fmt::format("{} struck {} at {}", record.fault, actor, when(index));
   }
@@ -135,7 +135,7 @@ Explanation Narrator::finish(std::string headline, std::string label) && {
     others.resize(most_clauses);
   }
   if (!others.empty()) say("In this run " + listing(others));
-  if (!history.first(0, [&](Index index) { return !history[index].fault.empty(); }))
+  if (!log.first(0, [&](Index index) { return !log[index].fault.empty(); }))
     say("No fault is needed");
   return {capitalised(std::move(headline)), std::move(label), std::move(cause_), std::move(cited_)};
 }

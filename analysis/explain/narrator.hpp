@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/explain/history.hpp"
+#include "analysis/explain/run_log.hpp"
 
 namespace locksim::explain {
 
@@ -19,9 +19,9 @@ struct Explanation {
 /// fault goes unmentioned.
 class Narrator {
  public:
-  explicit Narrator(const History& run) : history(run), now(run.size() - 1) {}
+  explicit Narrator(const RunLog& run) : log(run), now(run.size() - 1) {}
 
-  const History& history;
+  const RunLog& log;
   const Index now;  ///< The violation.
 
   /// Adds a sentence; this supplies its capital and its full stop.
@@ -40,7 +40,7 @@ class Narrator {
   std::vector<std::string> faults(Index start, Index end, Test test) {
     std::vector<std::string> clauses;
     for (Index index = start; index < end; ++index) {
-      if (untold_fault(index) && test(history[index])) clauses.push_back(fault(index));
+      if (untold_fault(index) && test(log[index])) clauses.push_back(fault(index));
     }
     return clauses;
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <array>
 
 #include "analysis/explain/commands.hpp"
 #include "sim/text/duration.hpp"
@@ -13,23 +12,11 @@ namespace {
 
 using enum RecordKind;
 
-constexpr std::array kind_names{
-    "start",        "attempt",    "failed",     "gave-up",     "granted",         "renewed",
-    "lost",         "enter",      "downgrade",  "leave",       "releasing",       "finish",
-    "note",         "send",       "execute",    "refuse",      "answer",          "push",
-    "receive",      "drop",       "hold",       "delay",       "timeout",         "close",
-    "expire",       "evict",      "replicate",  "snapshot",    "promote",         "follow",
-    "demote",       "fence",      "pause",      "resume",      "crash",           "restart",
-    "thread-death", "interrupt",  "stall",      "wake",        "partition",       "cut",
-    "heal",         "clock-jump", "clock-skew", "clock-drift", "manual-failover", "quiet",
-    "violation"};
-static_assert(kind_names.size() == static_cast<std::size_t>(violation) + 1);
-
 constexpr std::size_t most_changes = 3;
 
-std::string key_name(const History& history, const HeldKey& held) {
+std::string key_name(const RunLog& log, const HeldKey& held) {
   if (held.owners.empty()) return held.key;
-  return listing(held.owners) + "'s key" + (history.several_locks() ? " " + held.key : "");
+  return listing(held.owners) + "'s key" + (log.several_locks() ? " " + held.key : "");
 }
 
 std::string lifetime(const HeldKey& held) {
@@ -42,9 +29,9 @@ std::string removal(const Record& record, const std::string& name) {
   return (record.kind == execute ? "deletes " : "loses ") + name;
 }
 
-std::string change(const History& history, const Record& record, const HeldKey* old,
+std::string change(const RunLog& log, const Record& record, const HeldKey* old,
                    const HeldKey& held) {
-  const std::string name = key_name(history, held);
+  const std::string name = key_name(log, held);
   if (held.owners.empty()) {
     return old != nullptr && old->value == held.value
                ? ""
@@ -59,8 +46,8 @@ std::string change(const History& history, const Record& record, const HeldKey* 
   if (old->owners != held.owners) {
     const bool replaced = std::ranges::find_first_of(old->owners, held.owners) == old->owners.end();
     if (replaced && record.kind == expire)
-      return fmt::format("{} EXPIRES; {} is next", key_name(history, *old), listing(held.owners));
-    return replaced ? fmt::format("replaces {} by {}", key_name(history, *old), name)
+      return fmt::format("{} EXPIRES; {} is next", key_name(log, *old), listing(held.owners));
+    return replaced ? fmt::format("replaces {} by {}", key_name(log, *old), name)
                     : fmt::format("{} is now held by {}", held.key, listing(held.owners));
   }
   if (old->expires == held.expires) return fmt::format("{} = {}", held.key, held.value);
@@ -68,10 +55,10 @@ std::string change(const History& history, const Record& record, const HeldKey* 
 }
 
 /// How a record changed what its server holds. Grants come first.
-std::string effect_of(const History& history, Index index) {
-  const Record& record = history[index];
+std::string effect_of(const RunLog& log, Index index) {
+  const Record& record = log[index];
   if (!record.keys) return "";
-  const std::vector<HeldKey>& before = history.keys_before(record.actor, index);
+  const std::vector<HeldKey>& before = log.keys_before(record.actor, index);
   std::vector<std::string> grants;
   std::vector<std::string> others;
   const auto add = [&](const HeldKey& held, const std::string& text) {
@@ -80,13 +67,13 @@ std::string effect_of(const History& history, Index index) {
   };
   for (const HeldKey& old : before) {
     if (std::ranges::count(*record.keys, old.key, &HeldKey::key) == 0) {
-      add(old, removal(record, key_name(history, old)));
+      add(old, removal(record, key_name(log, old)));
     }
   }
   for (const HeldKey& held : *record.keys) {
     const auto old = std::ranges::find(before, held.key, &HeldKey::key);
     if (old == before.end() || *old != held)
-      add(held, change(history, record, old == before.end() ? nullptr : &*old, held));
+      add(held, change(log, record, old == before.end() ? nullptr : &*old, held));
   }
   grants.insert(grants.end(), others.begin(), others.end());
   if (grants.size() > most_changes) {
@@ -97,34 +84,34 @@ std::string effect_of(const History& history, Index index) {
 }
 
 /// "A's SET NX", "the reply to A's GET"
-std::string message_name(const History& history, Index index) {
-  const Found sent = history.origin(history[index].message);
-  if (!sent) return "replication from " + history[index].peer;
-  const Record& origin = history[*sent];
+std::string message_name(const RunLog& log, Index index) {
+  const Found sent = log.origin(log[index].message);
+  if (!sent) return "replication from " + log[index].peer;
+  const Record& origin = log[*sent];
   if (origin.kind == push) return fmt::format("{}'s message to {}", origin.actor, origin.peer);
-  const std::string label = command_label(history.command(*sent));
+  const std::string label = command_label(log.command(*sent));
   return origin.kind == send ? fmt::format("{}'s {}", origin.actor, label)
                              : fmt::format("{}'s reply to {}", origin.actor, label);
 }
 
-StepWords message_words(const History& history, Index index) {
-  const Record& record = history[index];
-  const std::string label = command_label(history.command(index));
-  const std::string brief = command_brief(history.command(index));
+StepWords message_words(const RunLog& log, Index index) {
+  const Record& record = log[index];
+  const std::string label = command_label(log.command(index));
+  const std::string brief = command_brief(log.command(index));
   const std::string reply = reply_brief(record.reply);
   switch (record.kind) {
     case send:
       return {fmt::format("sends {} to {}", brief, record.peer), label, brief};
     case execute:
     case refuse: {
-      const Found answered = history.answer(record.message);
-      std::string outcome = index + 2 < history.size() ? ", which waits" : "";
-      const Found next = history.first(index + 1, [&](Index later) {
-        return history[later].kind != answer && history[later].kind != push;
+      const Found answered = log.answer(record.message);
+      std::string outcome = index + 2 < log.size() ? ", which waits" : "";
+      const Found next = log.first(index + 1, [&](Index later) {
+        return log[later].kind != answer && log[later].kind != push;
       });
-      if (answered && answered < next) outcome = ": " + reply_brief(history[*answered].reply);
+      if (answered && answered < next) outcome = ": " + reply_brief(log[*answered].reply);
       return {fmt::format("{} {}'s {}{}", record.kind == execute ? "runs" : "REFUSES",
-                          history.sender(index), label, outcome),
+                          log.sender(index), label, outcome),
               label, brief};
     }
     case answer:
@@ -134,13 +121,13 @@ StepWords message_words(const History& history, Index index) {
     case receive:
       return {fmt::format("gets {} from {}", reply, record.peer), reply, reply};
     case drop:
-      return {message_name(history, index) + " is LOST" +
+      return {message_name(log, index) + " is LOST" +
                   aside(record.message < 0 || !record.fault.empty() ? "" : record.text),
               "lost"};
     case hold:
-      return {message_name(history, index) + " is held up" + aside(record.text), "held up"};
+      return {message_name(log, index) + " is held up" + aside(record.text), "held up"};
     case delay:
-      return {fmt::format("{} is DELAYED by {}", message_name(history, index),
+      return {fmt::format("{} is DELAYED by {}", message_name(log, index),
                           duration_text(record.amount.value_or(0))),
               "+" + duration_text(record.amount.value_or(0))};
     case timeout:
@@ -154,9 +141,9 @@ StepWords message_words(const History& history, Index index) {
   }
 }
 
-StepWords client_words(const History& history, const Record& record) {
-  const std::string lock = history.several_locks() ? record.key : "the lock";
-  const std::string which = history.several_locks() ? " " + record.key : "";
+StepWords client_words(const RunLog& log, const Record& record) {
+  const std::string lock = log.several_locks() ? record.key : "the lock";
+  const std::string which = log.several_locks() ? " " + record.key : "";
   const std::string until = record.until ? " until " + time_text(*record.until) : "";
   switch (record.kind) {
     case start:
@@ -167,11 +154,11 @@ StepWords client_words(const History& history, const Record& record) {
     case failed:
       return {"fails to get " + lock, "fails"};
     case gave_up:
-      return {history.several_locks() ? "gives up on " + lock : "gives up", "gives up"};
+      return {log.several_locks() ? "gives up on " + lock : "gives up", "gives up"};
     case granted:
       return {fmt::format("holds{}{}{}", record.until ? which : " " + lock, until,
-                          record.amount ? fmt::format(" with token {}", *record.amount) : ""),
-              record.amount ? fmt::format("token {}", *record.amount) : "granted"};
+                          record.token ? fmt::format(" with token {}", *record.token) : ""),
+              record.token ? fmt::format("token {}", *record.token) : "granted"};
     case renewed:
       return {"renewed" + which + until, "renewed"};
     case lost:
@@ -213,7 +200,7 @@ StepWords server_words(const Record& record, const std::string& effect) {
   }
 }
 
-StepWords fault_words(const History& history, const Record& record) {
+StepWords fault_words(const RunLog& log, const Record& record) {
   const Millis amount = record.amount.value_or(0);
   const std::string size = duration_text(std::abs(amount));
   const std::string lasting = record.amount ? " for " + size : "";
@@ -257,36 +244,47 @@ StepWords fault_words(const History& history, const Record& record) {
     case manual_failover:
       return {"a MANUAL FAILOVER is ordered", "manual failover"};
     default:
-      return {fmt::format("no work and no fault for {}",
-                          duration_text(history.scenario().recover_within)),
-              "quiet"};
+      return {
+          fmt::format("no work and no fault for {}", duration_text(log.scenario().recover_within)),
+          "quiet"};
   }
+}
+
+/// Names every kind, so that a new one does not compile until it has its words.
+StepWords words_by_kind(const RunLog& log, Index index, const std::string& effect) {
+  // clang-format off
+  switch (log[index].kind) {
+    case start: case attempt: case failed: case gave_up: case granted: case renewed: case lost:
+    case enter: case downgrade: case leave: case releasing: case finish: case note:
+      return client_words(log, log[index]);
+    case send: case execute: case refuse: case answer: case push: case receive: case drop:
+    case hold: case delay: case timeout: case RecordKind::close:
+      return message_words(log, index);
+    case expire: case evict: case replicate: case snapshot: case promote: case follow:
+    case demote: case stop_serving:
+      return server_words(log[index], effect);
+    case pause: case resume: case crash: case restart: case thread_death: case interrupt:
+    case stall: case wake: case partition: case cut: case heal: case clock_jump: case clock_skew:
+    case clock_drift: case manual_failover: case quiet:
+      return fault_words(log, log[index]);
+    case violation:
+      break;  // Its words are the explanation's.
+  }
+  // clang-format on
+  return {};
 }
 
 }  // namespace
 
-std::string_view kind_name(RecordKind kind) {
-  return kind_names.at(static_cast<std::size_t>(kind));
-}
-
-StepWords describe(const History& history, Index index) {
-  const Record& record = history[index];
-  const std::string effect = effect_of(history, index);
-  StepWords words;
-  if (record.kind <= note) {
-    words = client_words(history, record);
-  } else if (record.kind <= RecordKind::close) {
-    words = message_words(history, index);
-  } else if (record.kind <= stop_serving) {
-    words = server_words(record, effect);
-  } else {
-    words = fault_words(history, record);
-  }
+StepWords describe(const RunLog& log, Index index) {
+  const Record& record = log[index];
+  const std::string effect = effect_of(log, index);
+  StepWords words = words_by_kind(log, index, effect);
   words.effect = effect;
   std::string told = effect;
   if (record.kind == execute) {
     // The row has just named the sender, so only another client's key needs its owner's name.
-    const std::string own = history.sender(index) + "'s key";
+    const std::string own = log.sender(index) + "'s key";
     if (told.starts_with("stores " + own)) told.replace(0, own.size() + 7, "key");
     if (told.starts_with(own + " now")) told.replace(0, own.size(), "key");
   }

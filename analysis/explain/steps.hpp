@@ -1,9 +1,8 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
-#include "analysis/explain/history.hpp"
+#include "analysis/explain/run_log.hpp"
 
 namespace locksim::explain {
 
@@ -16,7 +15,6 @@ struct StepWords {
   std::string effect;
 };
 
-StepWords describe(const History& history, Index index);
-std::string_view kind_name(RecordKind kind);
+StepWords describe(const RunLog& log, Index index);
 
 }  // namespace locksim::explain

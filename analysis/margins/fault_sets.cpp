@@ -2,30 +2,30 @@
 #include <bit>
 #include <numeric>
 
-#include "analysis/margins/question.hpp"
+#include "analysis/margins/query.hpp"
 #include "analysis/outcome.hpp"
-#include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 
-std::vector<std::pair<std::string, Margin>> fault_sets(Inquiry& inquiry) {
+std::vector<reports::Margin> fault_sets(VariantChecker& variants) {
   std::vector<std::string> listed;
-  for (const Fault& fault : inquiry.design.scenario.faults) {
+  for (const Fault& fault : variants.design.scenario.faults) {
     if (std::ranges::count(listed, fault.name) == 0) listed.push_back(fault.name);
   }
-  if (listed.size() < 2 || inquiry.without_faults.verdict == Verdict::violated) return {};
+  if (listed.size() < 2 || variants.without_faults.verdict == Verdict::violated) return {};
 
   // A set is a bit for each kind. Smaller sets go first, so that each one found is minimal.
   std::vector<unsigned> sets((1U << listed.size()) - 1);
   std::iota(sets.begin(), sets.end(), 1U);
   std::ranges::stable_sort(sets, {}, [](unsigned set) { return std::popcount(set); });
   std::vector<unsigned> settled;
-  std::vector<std::pair<std::string, Margin>> found;
+  std::vector<reports::Margin> found;
   for (const unsigned set : sets) {
     if (std::ranges::any_of(settled, [set](unsigned part) { return (set & part) == part; }))
       continue;
     std::vector<std::string> names;
-    LoadedScenario variant = inquiry.design;
+    LoadedScenario variant = variants.design;
     for (std::size_t i = 0; i < listed.size(); ++i) {
       if ((set >> i & 1U) != 0) {
         names.push_back(listed[i]);
@@ -33,20 +33,20 @@ std::vector<std::pair<std::string, Margin>> fault_sets(Inquiry& inquiry) {
         variant = variant.without_fault(listed[i]);
       }
     }
-    inquiry.doubt.clear();
-    const Answer answer = inquiry.sample([&variant] { return variant; }).answer;
+    variants.doubt.clear();
+    const Answer answer = variants.sample([&variant] { return variant; }).answer;
     if (answer == Answer::holds) continue;
     settled.push_back(set);
     if (answer == Answer::violated && names.size() == 1) continue;
 
-    Margin margin = inquiry.margin({}, "");
+    reports::Margin& margin = found.emplace_back(variants.margin({}, "").reported);
+    margin.field = "together." + join(names, "+");
+    margin.faults = names;
     if (answer == Answer::violated) {
-      margin.members["verdict"] = name_of(margin.verdict = Verdict::violated);
-      margin.members["text"] = "As listed, " + join(names, " and ") + " break " +
-                               inquiry.property_words() + " only together.";
+      margin.verdict = Verdict::violated;
+      margin.text = "As listed, " + join(names, " and ") + " break " + variants.property_words() +
+                    " only together.";
     }
-    margin.members["faults"] = names;
-    found.emplace_back("together." + join(names, "+"), std::move(margin));
     if (answer == Answer::stop) break;
   }
   return found;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "analysis/margins/question.hpp"
+#include "analysis/margins/query.hpp"
 #include "analysis/outcome.hpp"
 #include "models/scenario/catalog.hpp"
-#include "reports/text.hpp"
 #include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 namespace {
@@ -22,6 +22,7 @@ struct Trial {
   std::vector<std::string> settings;  ///< Over those in the file.
   std::string size_field;             ///< Empty if it has no size.
   FieldType size_type = FieldType::duration;
+  std::string left_out;  ///< A setting of the file that does not apply.
 };
 
 std::string rate_text(std::int64_t steps) {
@@ -33,11 +34,11 @@ std::string capitalised(std::string text) {
   return text;
 }
 
-class FaultInquiry {
+class FaultSearch {
  public:
-  FaultInquiry(Inquiry& inquiry, const Trial& trial)
-      : inquiry_(inquiry), trial_(trial), alone_(inquiry.design) {
-    for (const Fault& listed : inquiry.design.scenario.faults) {
+  FaultSearch(VariantChecker& variants, const Trial& trial)
+      : variants_(variants), trial_(trial), alone_(variants.design) {
+    for (const Fault& listed : variants.design.scenario.faults) {
       if (listed.name == trial.fault) {
         times_ += listed.max;
       } else {
@@ -45,15 +46,17 @@ class FaultInquiry {
         others_listed_ = true;
       }
     }
-    const int cap = inquiry.design.scenario.max_faults;
+    if (!trial.left_out.empty())
+      alone_ = alone_.without_field("faults." + trial.fault + "." + trial.left_out);
+    const int cap = variants.design.scenario.max_faults;
     times_ = std::max(cap == unlimited ? times_ : std::min(times_, cap), 1);
   }
 
-  Margin answer() {
-    if (inquiry_.without_faults.verdict == Verdict::violated) return already_broken();
-    if (hit_limit(inquiry_.without_faults.shortfall)) {
-      inquiry_.doubt = "even with no fault, " + cause_of(inquiry_.without_faults);
-      return inquiry_.margin({}, "");
+  MarginFinding answer() {
+    if (variants_.without_faults.verdict == Verdict::violated) return already_broken();
+    if (hit_limit(variants_.without_faults.reason)) {
+      variants_.doubt = "even with no fault, " + cause_of(variants_.without_faults);
+      return variants_.margin({}, "");
     }
     if (trial_.size_field.empty()) return yes_or_no();
     return trial_.size_type == FieldType::range ? shortest_safe() : largest_survived();
@@ -80,7 +83,7 @@ class FaultInquiry {
   /// The file's settings that narrow the claim.
   [[nodiscard]] std::string conditions() const {
     std::vector<std::string> parts;
-    for (const Assumption& given : inquiry_.design.assumptions) {
+    for (const Assumption& given : variants_.design.assumptions) {
       if (given.is_default || !given.field.starts_with("faults." + trial_.fault + ".")) continue;
       const std::string name = given.field.substr(given.field.rfind('.') + 1);
       if (name == "on" || name == "during" || name == "task")
@@ -90,64 +93,64 @@ class FaultInquiry {
     return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
   }
 
-  [[nodiscard]] Margin already_broken() const {
-    Margin margin = inquiry_.margin({.violated = 0}, "Broken with no fault at all.");
-    margin.members["verdict"] = name_of(margin.verdict);
+  [[nodiscard]] MarginFinding already_broken() const {
+    MarginFinding margin = variants_.margin({.violated = 0}, "Broken with no fault at all.");
+    margin.reported.verdict = margin.verdict;
     margin.brief = "violated";
     return margin;
   }
 
-  [[nodiscard]] Margin never_strikes(const Threshold& threshold) const {
-    Margin margin = inquiry_.margin(threshold, capitalised(article_and(trial_.noun)) +
-                                                   conditions() + " can never strike here.");
+  [[nodiscard]] MarginFinding never_strikes(const Threshold& threshold) const {
+    MarginFinding margin =
+        variants_.margin(threshold, capitalised(article_and(trial_.noun)) + conditions() +
+                                        " can never strike here.");
     margin.brief = "never strikes";
     return margin;
   }
 
-  Margin yes_or_no() {
-    const Answer answer = inquiry_.sample([this] { return variant(); }).answer;
+  MarginFinding yes_or_no() {
+    const Answer answer = variants_.sample([this] { return variant(); }).answer;
     const std::string what = strikes() + conditions();
-    Margin margin;
+    MarginFinding margin;
     if (answer == Answer::violated) {
-      margin = inquiry_.margin({.violated = 0},
-                               capitalised(what) + " breaks " + inquiry_.property_words() + ".");
+      margin = variants_.margin({.violated = 0},
+                                capitalised(what) + " breaks " + variants_.property_words() + ".");
       margin.breaking = variant();
       margin.breaking_name = strikes();
     } else if (answer != Answer::holds) {
-      margin = inquiry_.margin({}, "");
+      margin = variants_.margin({}, "");
     } else {
-      margin = inquiry_.faults_struck ? inquiry_.margin({.holds = 0}, "Survives " + what + ".")
-                                      : never_strikes({.holds = 0});
+      margin = variants_.faults_struck ? variants_.margin({.holds = 0}, "Survives " + what + ".")
+                                       : never_strikes({.holds = 0});
     }
     if (margin.brief.empty()) margin.brief = name_of(margin.verdict);
-    margin.members["verdict"] = name_of(margin.verdict);
+    margin.reported.verdict = margin.verdict;
     return margin;
   }
 
   /// The size that each strike would need for the trace's strikes to add up to the same.
-  [[nodiscard]] std::optional<Millis> size_in(const Json& evidence) const {
+  [[nodiscard]] std::optional<Millis> size_in(const Evidence& evidence) const {
     Millis total = 0;
-    for (const Json& step : evidence.at("trace")) {
-      if (step.value("fault", "") == trial_.fault)
-        total += std::abs(step.value("amount", Millis{0}));
+    for (const reports::TraceStep& step : evidence.trace) {
+      if (step.fault == trial_.fault) total += std::abs(step.amount.value_or(0));
     }
     return std::max<Millis>((total + times_ - 1) / times_, 1);
   }
 
-  Margin largest_survived() {
+  MarginFinding largest_survived() {
     const bool is_rate = trial_.size_type == FieldType::rate;
     const auto shown = is_rate ? rate_text : duration_text;
     const auto written = is_rate ? rate_text : format_duration;
-    Inquiry::Hint hint;
-    if (!is_rate) hint = [this](const Json& evidence) { return size_in(evidence); };
-    const std::int64_t ceiling = is_rate ? highest_rate : ceiling_of(inquiry_.design);
+    VariantChecker::Hint hint;
+    if (!is_rate) hint = [this](const Evidence& evidence) { return size_in(evidence); };
+    const std::int64_t ceiling = is_rate ? highest_rate : ceiling_of(variants_.design);
     const Threshold found = find_threshold(1, ceiling, [&](std::int64_t size) {
-      return inquiry_.sample([&] { return variant(written(size)); }, hint);
+      return variants_.sample([&] { return variant(written(size)); }, hint);
     });
-    if (found.holds == ceiling && !inquiry_.faults_struck) return never_strikes(found);
+    if (found.holds == ceiling && !variants_.faults_struck) return never_strikes(found);
 
     const auto of_size = [&](std::int64_t size) { return strikes() + " of " + shown(size); };
-    const std::string breaks = " breaks " + inquiry_.property_words() + ".";
+    const std::string breaks = " breaks " + variants_.property_words() + ".";
     std::string text;
     std::string brief;
     if (found.holds) {
@@ -159,7 +162,7 @@ class FaultInquiry {
       text = "Even " + of_size(*found.violated) + conditions() + breaks;
       brief = found.violated == 1 ? "violated" : "breaks at " + shown(*found.violated);
     }
-    Margin margin = inquiry_.margin(found, text);
+    MarginFinding margin = variants_.margin(found, text);
     if (margin.brief.empty()) margin.brief = brief;
     if (found.violated) {
       margin.breaking = variant(written(*found.violated));
@@ -169,13 +172,13 @@ class FaultInquiry {
   }
 
   /// For a downtime, shorter is what hurts: the server is back before its locks would have ended.
-  Margin shortest_safe() {
-    const Millis ceiling = ceiling_of(inquiry_.design);
+  MarginFinding shortest_safe() {
+    const Millis ceiling = ceiling_of(variants_.design);
     const auto from = [&](Millis least) { return variant(format_range({least, ceiling})); };
     const Threshold found = find_threshold(
-        ceiling, 0, [&](Millis least) { return inquiry_.sample([&] { return from(least); }); });
+        ceiling, 0, [&](Millis least) { return variants_.sample([&] { return from(least); }); });
     const std::string what = strikes() + conditions();
-    const std::string breaks = " breaks " + inquiry_.property_words() + ".";
+    const std::string breaks = " breaks " + variants_.property_words() + ".";
     std::string text;
     std::string brief = "violated";
     if (found.holds) {
@@ -186,7 +189,7 @@ class FaultInquiry {
     } else if (found.violated) {
       text = capitalised(what) + ", even after " + duration_text(*found.violated) + "," + breaks;
     }
-    Margin margin = inquiry_.margin(found, text);
+    MarginFinding margin = variants_.margin(found, text);
     if (margin.brief.empty()) margin.brief = brief;
     if (found.violated) {
       margin.breaking = from(found.holds ? *found.violated : 0);
@@ -196,46 +199,45 @@ class FaultInquiry {
     return margin;
   }
 
-  Inquiry& inquiry_;
+  VariantChecker& variants_;
   const Trial& trial_;
   LoadedScenario alone_;
   int times_ = 0;
   bool others_listed_ = false;
 };
 
-/// `holds_ms` and `violated_ms` are for durations only.
-void rename_sides(Json& members, const Trial& trial) {
-  if (!trial.size_field.empty() && trial.size_type != FieldType::rate) return;
-  for (const std::string side : {"holds", "violated"}) {
-    const Json steps = std::exchange(members[side + "_ms"], Json());
-    if (trial.size_field.empty()) continue;
-    members[side + "_percent"] =
-        steps.is_null() ? steps : Json(steps.get<double>() * 100 / rate_steps);
-  }
+/// A margin's sides are durations. A rate has percentages instead, and a fault of no size nothing.
+void convert_sides(reports::Margin& margin, const Trial& trial) {
+  const auto percent = [](std::optional<std::int64_t> steps) {
+    return steps ? std::optional(static_cast<double>(*steps) * 100 / rate_steps) : std::nullopt;
+  };
+  if (trial.size_type == FieldType::rate)
+    margin.percentages = {percent(margin.holds), percent(margin.violated)};
+  if (margin.percentages || trial.size_field.empty()) margin.holds = margin.violated = std::nullopt;
 }
 
-Question question_for(const Trial& trial, std::string column) {
+MarginQuery query_for(const Trial& trial, std::string column) {
   std::string key = "faults." + trial.fault;
   if (!trial.size_field.empty()) key += "." + trial.size_field;
-  return {key, std::move(column), [trial](Inquiry& inquiry) {
-            Margin margin = FaultInquiry(inquiry, trial).answer();
-            rename_sides(margin.members, trial);
+  return {key, std::move(column), [trial](VariantChecker& variants) {
+            MarginFinding margin = FaultSearch(variants, trial).answer();
+            convert_sides(margin.reported, trial);
             return margin;
           }};
 }
 
 }  // namespace
 
-std::vector<Question> fault_questions(const std::string& fault) {
+std::vector<MarginQuery> fault_queries(const std::string& fault) {
   const FaultType& type = *find_fault_type(fault);
   if (type.kind == FaultKind::node_crash) {
-    // Only a field that is there can be removed.
     return {
-        question_for({fault, "node crash with no restart", {"downtime=0", "downtime=null"}}, fault),
-        question_for({fault, "node restart", {}, "downtime", FieldType::range}, "node restart")};
+        query_for({.fault = fault, .noun = "node crash with no restart", .left_out = "downtime"},
+                  fault),
+        query_for({fault, "node restart", {}, "downtime", FieldType::range}, "node restart")};
   }
-  if (type.size_fields.empty()) return {question_for({fault, in_words(fault)}, fault)};
-  std::vector<Question> questions;
+  if (type.size_fields.empty()) return {query_for({fault, in_words(fault)}, fault)};
+  std::vector<MarginQuery> queries;
   for (const std::string& size : type.size_fields) {
     Trial trial{
         fault, in_words(fault), {}, size, std::ranges::find(type.fields, size, &Field::name)->type};
@@ -247,9 +249,9 @@ std::vector<Question> fault_questions(const std::string& fault) {
         if (other != size) trial.settings.push_back(other + "=0");
       }
     }
-    questions.push_back(question_for(trial, column));
+    queries.push_back(query_for(trial, column));
   }
-  return questions;
+  return queries;
 }
 
 }  // namespace locksim::analysis

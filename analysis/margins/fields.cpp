@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/margins/question.hpp"
+#include "analysis/margins/query.hpp"
 #include "models/scenario/catalog.hpp"
-#include "reports/text.hpp"
 #include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 namespace {
@@ -21,14 +21,13 @@ bool is_fault_size(const std::string& field) {
 }
 
 /// How long the longest critical section in the trace had lasted when it ended or was intruded on.
-std::optional<Millis> work_in(const Json& evidence) {
-  const Millis violated_at = evidence.at("violation").at("start_ms");
+std::optional<Millis> work_in(const Evidence& evidence) {
+  const Millis violated_at = evidence.violation.value().start;
   Millis longest = 0;
-  for (const Json& interval : evidence.at("intervals")) {
-    if (interval.at("kind") != "critical-section") continue;
-    const Json end = interval.value("end_ms", Json());
-    const Millis until = end.is_null() ? violated_at : std::min(end.get<Millis>(), violated_at);
-    longest = std::max(longest, until - interval.at("start_ms").get<Millis>());
+  for (const reports::TraceInterval& interval : evidence.intervals) {
+    if (interval.kind != reports::IntervalKind::critical_section) continue;
+    longest = std::max(longest,
+                       std::min(interval.end.value_or(violated_at), violated_at) - interval.start);
   }
   return longest;
 }
@@ -44,21 +43,21 @@ std::string points_text(const Threshold& found, Answer answer, Millis edge) {
                      duration_text(points.front()), duration_text(points.back()));
 }
 
-class FieldInquiry {
+class FieldSearch {
  public:
-  FieldInquiry(Inquiry& inquiry, const TimeField& field)
-      : inquiry_(inquiry), field_(field), ceiling_(ceiling_of(inquiry.design)) {}
+  FieldSearch(VariantChecker& variants, const TimeField& field)
+      : variants_(variants), field_(field), ceiling_(ceiling_of(variants.design)) {}
 
-  Margin answer() {
+  MarginFinding answer() {
     if (is_fault_size(field_.field)) return up_to(1, find_threshold(1, ceiling_, exactly()));
     if (!field_.is_range) return point_by_point();
     const Millis least = field_.value.min;
     const Threshold found = find_threshold(least, ceiling_, [&](Millis most) {
-      return inquiry_.sample(
+      return variants_.sample(
           [&] {
             return with(format_range({least, most}));
           },
-          is_work(field_.field) ? work_in : Inquiry::Hint());
+          is_work(field_.field) ? work_in : VariantChecker::Hint());
     });
     const bool nothing_is_safe = !found.holds && !found.stopped;
     if (nothing_is_safe && (least > 0 || !is_work(field_.field))) return point_by_point();
@@ -67,19 +66,19 @@ class FieldInquiry {
 
  private:
   [[nodiscard]] LoadedScenario with(const std::string& value) const {
-    return inquiry_.design.with({field_.field + "=" + value});
+    return variants_.design.with({field_.field + "=" + value});
   }
 
   Probe exactly() {
     return [this](Millis value) {
-      return inquiry_.sample([&] { return with(format_duration(value)); });
+      return variants_.sample([&] { return with(format_duration(value)); });
     };
   }
 
   /// A wider range allows every run that a narrower one does, so one proof covers them all.
-  [[nodiscard]] Margin up_to(Millis least, const Threshold& found) const {
+  [[nodiscard]] MarginFinding up_to(Millis least, const Threshold& found) const {
     const std::string noun = is_work(field_.field) ? "work" : field_.field;
-    const std::string breaks = " breaks " + inquiry_.property_words() + ".";
+    const std::string breaks = " breaks " + variants_.property_words() + ".";
     std::string text;
     if (found.holds) {
       text = fmt::format("Holds with {} {}{}", noun,
@@ -90,10 +89,10 @@ class FieldInquiry {
     } else if (found.violated) {
       text = fmt::format("Even {} of {}{}", noun, duration_text(*found.violated), breaks);
     }
-    return inquiry_.margin(found, text);
+    return variants_.margin(found, text);
   }
 
-  Margin point_by_point() {
+  MarginFinding point_by_point() {
     const Millis start = field_.is_range ? field_.value.min : field_.value.max;
     const Probe probe = exactly();
     // Longer is the usual remedy and shorter the usual risk, so look that way first.
@@ -107,23 +106,23 @@ class FieldInquiry {
     std::vector<std::string> clauses;
     if (found.holds) clauses.push_back("Holds " + points_text(found, Answer::holds, *found.holds));
     if (found.violated && found.holds) {
-      clauses.push_back(duration_text(*found.violated) + " breaks " + inquiry_.property_words());
+      clauses.push_back(duration_text(*found.violated) + " breaks " + variants_.property_words());
     } else if (found.violated) {
       clauses.push_back("Broken " + points_text(found, Answer::violated, *found.violated));
     }
-    return inquiry_.margin(found, clauses.empty() ? "" : join(clauses, "; ") + ".");
+    return variants_.margin(found, clauses.empty() ? "" : join(clauses, "; ") + ".");
   }
 
-  Inquiry& inquiry_;
+  VariantChecker& variants_;
   const TimeField& field_;
   Millis ceiling_;
 };
 
-Margin longest_outage(Inquiry& inquiry) {
-  const LoadedScenario crashing = inquiry.design.without_faults().with_fault("client-crash");
-  const Millis ceiling = ceiling_of(inquiry.design);
+MarginFinding longest_outage(VariantChecker& variants) {
+  const LoadedScenario crashing = variants.design.without_faults().with_fault("client-crash");
+  const Millis ceiling = ceiling_of(variants.design);
   const Threshold found = find_threshold(ceiling, 1, [&](Millis within) {
-    return inquiry.sample(
+    return variants.sample(
         [&] { return crashing.with({"recover_within=" + format_duration(within)}); });
   });
   std::string text;
@@ -134,26 +133,26 @@ Margin longest_outage(Inquiry& inquiry) {
     text = "After a client's crash, the lock can be stuck for " + duration_text(*found.violated) +
            (found.violated == ceiling ? ", the longest tried." : ".");
   }
-  return inquiry.margin(found, text);
+  return variants.margin(found, text);
 }
 
 }  // namespace
 
-Question field_question(const TimeField& field, std::string key) {
+MarginQuery field_query(const TimeField& field, std::string key) {
   return {std::move(key), "",
-          [field](Inquiry& inquiry) { return FieldInquiry(inquiry, field).answer(); }};
+          [field](VariantChecker& variants) { return FieldSearch(variants, field).answer(); }};
 }
 
-std::vector<Question> setting_questions(const LoadedScenario& design) {
-  std::vector<Question> questions;
+std::vector<MarginQuery> setting_queries(const LoadedScenario& design) {
+  std::vector<MarginQuery> queries;
   for (const auto wanted : {is_work, is_ttl}) {
     for (const TimeField& field : design.time_fields) {
-      if (wanted(field.field)) questions.push_back(field_question(field, field.field));
+      if (wanted(field.field)) queries.push_back(field_query(field, field.field));
     }
   }
-  return questions;
+  return queries;
 }
 
-Question outage_question() { return {"recover_within", "", longest_outage}; }
+MarginQuery outage_query() { return {"recover_within", "", longest_outage}; }
 
 }  // namespace locksim::analysis

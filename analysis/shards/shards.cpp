@@ -4,31 +4,47 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
+#include "analysis/check.hpp"
 #include "analysis/compare/comparison.hpp"
-#include "analysis/outcome.hpp"
-#include "analysis/version.hpp"
 #include "models/errors.hpp"
-#include "reports/text.hpp"
+#include "reports/json/json.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 namespace {
 
-std::uint64_t index_of(const SavedShard& shard) { return shard.document.at("shard").at("index"); }
+std::uint64_t index_of(const SavedShard& shard) { return shard.document.shard.value().index; }
+
+/// What shards of one piece of work have in common, whatever their fingerprints say.
+bool same_shape(const Document& one, const Document& other) {
+  const auto columns = [](const Document& document) {
+    return document.comparison ? std::optional(document.comparison->columns) : std::nullopt;
+  };
+  const auto same_properties = [](const Result& left, const Result& right) {
+    return !left.error.empty() || !right.error.empty() ||
+           std::ranges::equal(left.properties, right.properties, {}, &Property::name,
+                              &Property::name);
+  };
+  return one.command == other.command && columns(one) == columns(other) &&
+         one.seeds.has_value() == other.seeds.has_value() &&
+         (!one.seeds || std::ranges::equal(one.results, other.results, same_properties));
+}
 
 void require_same_work(const SavedShard& shard, const SavedShard& first) {
-  if (!shard.document.contains("shard")) {
-    throw InputError(shard.file + ": not a shard: it was made without --shard.");
-  }
-  const Json& mark = shard.document["shard"];
-  for (const char* member : {"count", "fingerprint"}) {
-    if (mark.at(member) == first.document.at("shard").at(member)) continue;
+  const std::optional<Shard>& mark = shard.document.shard;
+  if (!mark) throw InputError(shard.file + ": not a shard: it was made without --shard.");
+  const Shard& first_mark = first.document.shard.value();
+  if (mark->count != first_mark.count || mark->fingerprint != first_mark.fingerprint ||
+      !same_shape(shard.document, first.document)) {
     throw InputError(fmt::format(
         "{}: belongs to other work than {}. Shards need the same N, command line, scenarios and "
         "version of locksim.",
         shard.file, first.file));
   }
-  if (index_of(shard) < 1 || mark["index"] > mark["count"]) {
+  if (mark->index < 1 || mark->index > mark->count) {
     throw InputError(shard.file + ": its shard number is out of range.");
   }
 }
@@ -39,7 +55,7 @@ void require_each_once(const std::vector<SavedShard>& sorted) {
     throw InputError(fmt::format("{} and {} are both shard {}. Give each shard once.", repeat->file,
                                  std::next(repeat)->file, index_of(*repeat)));
   }
-  const std::uint64_t count = sorted.front().document["shard"]["count"];
+  const std::uint64_t count = sorted.front().document.shard.value().count;
   if (sorted.size() == count) return;
   std::vector<std::string> missing;
   for (std::uint64_t index = 1; index <= count && missing.size() < 10; ++index) {
@@ -52,114 +68,93 @@ void require_each_once(const std::vector<SavedShard>& sorted) {
       fmt::format("Shards are missing: {}. Run them, or add their files.", join(missing, ", ")));
 }
 
-/// Undoes the deal: one from each hand in turn.
-std::vector<Json> gather(const std::vector<std::vector<Json>>& hands) {
-  std::vector<Json> all;
-  const std::size_t rounds = std::ranges::max_element(hands, {}, &std::vector<Json>::size)->size();
+/// Undoes the deal: one part from each shard in turn.
+void gather_parts(Document& whole, const std::vector<SavedShard>& shards) {
+  std::vector<std::vector<DesignPart>> hands;
+  hands.reserve(shards.size());
+  for (const SavedShard& shard : shards) hands.push_back(parts_of(shard.document));
+  whole.results.clear();
+  if (whole.comparison) whole.comparison->rows.clear();
+  const std::size_t rounds =
+      std::ranges::max_element(hands, {}, &std::vector<DesignPart>::size)->size();
   for (std::size_t round = 0; round < rounds; ++round) {
-    for (const std::vector<Json>& hand : hands) {
-      if (round < hand.size()) all.push_back(hand[round]);
+    for (const std::vector<DesignPart>& hand : hands) {
+      if (round < hand.size()) append_part(whole, hand[round]);
     }
   }
-  return all;
 }
 
-/// `later` has the seeds that follow those of `outcome`. The first violation stands; failing that,
+/// `later` has the seeds that follow those of `property`. The first violation stands; failing that,
 /// the first limit that was hit.
-void extend_outcome(Json& outcome, const Json& later) {
-  const auto rank = [](const Json& candidate) {
-    if (candidate.at("verdict") == "violated") return 3;
-    if (candidate.at("reason") == name_of(Shortfall::nothing_tested)) return 0;
-    return candidate["reason"] == name_of(Shortfall::only_simulated) ? 1 : 2;
+void extend_property(Property& property, const Property& later) {
+  const auto rank = [](const Property& candidate) {
+    if (candidate.verdict == Verdict::violated) return 3;
+    if (candidate.reason == InconclusiveReason::nothing_tested) return 0;
+    return candidate.only_simulated() ? 1 : 2;
   };
-  const auto runs = outcome.value("runs", std::uint64_t{0}) + later.value("runs", std::uint64_t{0});
-  if (rank(later) > rank(outcome)) outcome = later;
-  if (outcome.contains("runs")) outcome["runs"] = runs;
+  const std::uint64_t runs = property.runs + later.runs;
+  if (rank(later) > rank(property)) property = later;
+  if (property.runs > 0) property.runs = runs;
 }
 
-void extend_result(Json& result, const Json& later) {
-  if (result.contains("error")) return;
-  if (later.contains("error")) {
+void extend_result(Result& result, const Result& later) {
+  if (!result.error.empty()) return;
+  if (!later.error.empty()) {
     result = later;
     return;
   }
-  for (const auto& entry : result.at("properties").items()) {
-    extend_outcome(entry.value(), later.at("properties").at(entry.key()));
+  for (std::size_t i = 0; i < result.properties.size(); ++i) {
+    extend_property(result.properties[i], later.properties.at(i));
   }
-  Json& stats = result.at("stats");
-  for (const char* counter : {"runs", "events"}) {
-    stats[counter] =
-        stats.value(counter, std::uint64_t{0}) + later.at("stats").value(counter, std::uint64_t{0});
-  }
-  stats["seconds"] = stats.value("seconds", 0.0) + later["stats"].value("seconds", 0.0);
+  result.stats += later.stats;
 }
 
-void join_seeds(Json& whole, const std::vector<SavedShard>& shards) {
-  const std::uint64_t first = whole.at("seeds").at("first");
-  std::uint64_t runs = 0;
-  for (const SavedShard& shard : shards)
-    runs += shard.document.at("seeds").at("runs").get<std::uint64_t>();
-  whole["seeds"]["runs"] = runs;
-  for (std::size_t i = 0; i < whole["results"].size(); ++i) {
-    Json& result = whole["results"][i];
-    for (std::size_t later = 1; later < shards.size(); ++later) {
-      extend_result(result, shards[later].document.at("results").at(i));
-    }
-    if (result.contains("error")) continue;
-    for (Json& outcome : result.at("properties")) {
-      if (outcome.value("reason", "") == name_of(Shortfall::only_simulated)) {
-        outcome["summary"] = fruitless_simulation(first, runs);
-      }
+/// `whole` starts as the first shard.
+void join_seeds(Document& whole, const std::vector<SavedShard>& shards) {
+  reports::Seeds seeds = whole.seeds.value();
+  for (const SavedShard& later : std::span(shards).subspan(1)) {
+    seeds.runs += later.document.seeds.value().runs;
+    for (std::size_t i = 0; i < whole.results.size(); ++i) {
+      extend_result(whole.results[i], later.document.results.at(i));
     }
   }
-}
-
-Json join(const std::vector<SavedShard>& shards) {
-  Json whole = shards.front().document;
-  whole.erase("shard");
-  if (whole.at("command") == "simulate") {
-    join_seeds(whole, shards);
-    return whole;
-  }
-  const bool compares = whole.contains("comparison");
-  std::vector<std::vector<Json>> hands;
-  hands.reserve(shards.size());
-  for (const SavedShard& shard : shards) {
-    hands.push_back(compares ? designs_in(shard.document)
-                             : shard.document.at("results").get<std::vector<Json>>());
-  }
-  if (compares) {
-    set_designs(whole, gather(hands));
-  } else {
-    whole["results"] = gather(hands);
-  }
-  return whole;
+  set_seeds(whole, seeds);
 }
 
 }  // namespace
 
-std::string fingerprint_of(const std::string& invocation, const std::vector<Subject>& subjects) {
-  Json work = Json::array({version, invocation});
-  for (const Subject& subject : subjects) work.push_back(result_of(subject));
-  const std::string text = work.dump(-1, ' ', false, Json::error_handler_t::replace);
-  return fmt::format("{:016x}", XXH3_64bits(text.data(), text.size()));
+std::vector<ScenarioRun> share_of(std::vector<ScenarioRun> scenarios, const Shard& shard) {
+  std::vector<ScenarioRun> share;
+  for (std::size_t i = shard.index - 1; i < scenarios.size(); i += shard.count) {
+    share.push_back(std::move(scenarios[i]));
+  }
+  return share;
 }
 
-void mark_shard(Json& document, Shard shard, const std::string& invocation,
-                const std::string& fingerprint) {
-  document["shard"] = {{"index", shard.index},
-                       {"count", shard.count},
-                       {"invocation", invocation},
-                       {"fingerprint", fingerprint}};
+reports::Seeds share_of(reports::Seeds seeds, const Shard& shard) {
+  if (shard.count > seeds.runs) throw InputError("--shard: there are more shards than --runs.");
+  const std::uint64_t before = seeds.runs * (shard.index - 1) / shard.count;
+  return {seeds.first + before, seeds.runs * shard.index / shard.count - before};
 }
 
-Combined combine(std::vector<SavedShard> shards) try {
+std::string fingerprint_of(const std::string& invocation,
+                           const std::vector<ScenarioRun>& scenarios) {
+  const std::string work = invocation + reports::write_document(document_of({}, scenarios));
+  return fmt::format("{:016x}", XXH3_64bits(work.data(), work.size()));
+}
+
+Combined combine(std::vector<SavedShard> shards) {
   for (const SavedShard& shard : shards) require_same_work(shard, shards.front());
   std::ranges::stable_sort(shards, {}, index_of);
   require_each_once(shards);
-  return {join(shards), shards.front().document["shard"].at("invocation")};
-} catch (const Json::exception& error) {
-  throw InputError(std::string("A shard is damaged; run it again. ") + error.what());
+  Document whole = shards.front().document;
+  const std::string invocation = std::exchange(whole.shard, {}).value().invocation;
+  if (whole.seeds) {
+    join_seeds(whole, shards);
+  } else {
+    gather_parts(whole, shards);
+  }
+  return {std::move(whole), invocation};
 }
 
 }  // namespace locksim::analysis

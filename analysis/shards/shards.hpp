@@ -1,34 +1,32 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "analysis/subject.hpp"
+#include "analysis/scenario_run.hpp"
 
 // Scenarios and designs are dealt to shards in turn, like cards. A simulation's seeds are cut into
 // consecutive ranges instead, and each shard has every scenario.
 
 namespace locksim::analysis {
 
-struct Shard {
-  std::uint64_t index = 1;  ///< From 1.
-  std::uint64_t count = 1;
-};
+using reports::Shard;
+
+std::vector<ScenarioRun> share_of(std::vector<ScenarioRun> scenarios, const Shard& shard);
+/// Throws InputError if a shard would have none.
+reports::Seeds share_of(reports::Seeds seeds, const Shard& shard);
 
 /// The same for every shard of one piece of work, on any machine.
-std::string fingerprint_of(const std::string& invocation, const std::vector<Subject>& subjects);
-
-void mark_shard(Json& document, Shard shard, const std::string& invocation,
-                const std::string& fingerprint);
+std::string fingerprint_of(const std::string& invocation,
+                           const std::vector<ScenarioRun>& scenarios);
 
 struct SavedShard {
   std::string file;
-  Json document;
+  Document document;
 };
 
 struct Combined {
-  Json document;
+  Document document;
   std::string invocation;
 };
 

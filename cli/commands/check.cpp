@@ -1,16 +1,14 @@
-#include "analysis/outcome.hpp"
+#include "analysis/check.hpp"
+#include "cli/commands/context.hpp"
 #include "cli/commands/options.hpp"
-#include "cli/commands/task.hpp"
 
 namespace locksim::cli {
 namespace {
 
 ExitStatus run_check(const Arguments& arguments) {
-  Task task("check", arguments);
-  std::vector<Subject> subjects = task.load();
-  task.keep_share(subjects);
-  check_properties(subjects, task.resources());
-  return task.finish(document_of("check", subjects));
+  CommandContext context("check", arguments);
+  auto scenarios = analysis::share_of(context.load(), context.shard());
+  return context.finish(analysis::check(scenarios, context.resources()));
 }
 
 }  // namespace

@@ -1,17 +1,16 @@
+#include "cli/commands/context.hpp"
 #include "cli/commands/options.hpp"
-#include "cli/commands/task.hpp"
 
 namespace locksim::cli {
 namespace {
 
 ExitStatus run_combine(const Arguments& arguments) {
-  Task task("combine", arguments);
-  std::vector<SavedShard> shards;
-  shards.reserve(arguments.operands.size());
-  for (const std::string& path : arguments.operands) shards.push_back({path, task.read(path)});
-  Combined whole = combine(std::move(shards));
-  task.stand_for(whole.invocation);
-  return task.finish(std::move(whole.document));
+  CommandContext context("combine", arguments);
+  std::vector<analysis::SavedShard> shards;
+  for (const std::string& path : arguments.operands) shards.push_back({path, context.read(path)});
+  analysis::Combined whole = analysis::combine(std::move(shards));
+  context.stand_for(whole.invocation);
+  return context.finish(std::move(whole.document));
 }
 
 }  // namespace

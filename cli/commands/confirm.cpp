@@ -1,15 +1,13 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "analysis/confirm/player.hpp"
 #include "analysis/confirm/server_process.hpp"
 #include "cli/commands/command.hpp"
 #include "cli/io/console.hpp"
-#include "cli/io/saved_result.hpp"
+#include "cli/io/inputs.hpp"
 #include "models/errors.hpp"
-#include "models/loader/load.hpp"
-#include "reports/text.hpp"
+#include "sim/text/duration.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {
@@ -22,37 +20,32 @@ struct Confirmations {
 
 void print_line(const std::string& text) { print(printable(text) + "\n"); }
 
-void show_performance(const confirm::Playbook& book, const confirm::Performance& performance) {
-  if (const auto& difference = performance.difference) {
-    const confirm::Move& move = book.moves[difference->step];
+void show_outcome(const confirm::ConfirmPlan& plan, const confirm::ConfirmResult& outcome) {
+  if (const auto& difference = outcome.difference) {
+    const reports::TraceStep& step = plan.steps[difference->step];
     print_line(fmt::format("  NOT CONFIRMED on {}. The first difference is at step {}:",
-                           performance.version, difference->step + 1));
-    print_line(fmt::format("    {}  {} {}", time_text(move.at), move.actor, move.text));
+                           outcome.version, difference->step + 1));
+    print_line(fmt::format("    {}  {} {}", time_text(step.at), step.actor, step.text));
     print_line("    " + difference->what);
     return;
   }
-  print_line(fmt::format("  confirmed on {}: {} steps, {} {}", performance.version,
-                         book.moves.size(), performance.replies,
-                         performance.replies == 1 ? "reply agrees" : "replies agree"));
-  for (const std::string& note : performance.notes) print_line("    note: " + note);
+  print_line(fmt::format("  confirmed on {}: {} steps, {} {}", outcome.version, plan.steps.size(),
+                         outcome.replies, outcome.replies == 1 ? "reply agrees" : "replies agree"));
+  for (const std::string& note : outcome.notes) print_line("    note: " + note);
 }
 
-void confirm_result(const reports::Result& result, const nlohmann::ordered_json& saved,
-                    const Arguments& arguments, Confirmations& tally) {
+void confirm_result(const reports::Result& result, const Arguments& arguments,
+                    Confirmations& tally) {
   for (const reports::Property& property : result.properties) {
     if (property.verdict != reports::Verdict::violated) continue;
-    const Scenario scenario = load_saved_scenario(saved.value("scenario", nlohmann::ordered_json()),
-                                                  arguments.operands[0])
-                                  .scenario;
-    const auto trace =
-        saved.at("properties").at(property.name).value("trace", nlohmann::ordered_json());
+    const Scenario scenario = analysis::scenario_of(result, arguments.operands[0]).scenario;
     print_line(fmt::format("{} ({})", result.name, property.name));
     try {
-      const confirm::Playbook book = confirm::read_playbook(scenario, property.trace, trace);
-      const confirm::Performance performance = confirm::play(
-          book, confirm::find_server_program(arguments.value("--server").value_or("redis-server")));
-      show_performance(book, performance);
-      ++(performance.difference ? tally.different : tally.confirmed);
+      const confirm::ConfirmPlan plan = confirm::plan_confirmation(scenario, property.trace);
+      const confirm::ConfirmResult outcome = confirm::play(
+          plan, confirm::find_server_program(arguments.value("--server").value_or("redis-server")));
+      show_outcome(plan, outcome);
+      ++(outcome.difference ? tally.different : tally.confirmed);
     } catch (const confirm::NotPlayable& reason) {
       print_line(fmt::format("  not playable: {}", reason.what()));
       ++tally.not_playable;
@@ -61,14 +54,11 @@ void confirm_result(const reports::Result& result, const nlohmann::ordered_json&
 }
 
 ExitStatus run_confirm(const Arguments& arguments) {
-  const nlohmann::ordered_json saved = read_saved_result(arguments.operands[0]);
-  const reports::Document document = reports::read_document(saved);
+  const reports::Document document = load_result(arguments.operands[0]);
   confirm::stop_waiting_on(catch_interrupts());
   Confirmations tally;
   try {
-    for (std::size_t i = 0; i < document.results.size(); ++i) {
-      confirm_result(document.results[i], saved.at("results").at(i), arguments, tally);
-    }
+    for (const reports::Result& result : document.results) confirm_result(result, arguments, tally);
   } catch (const confirm::ServerTrouble& trouble) {
     throw InputError(trouble.what());
   } catch (const confirm::Interrupted&) {

@@ -20,14 +20,6 @@ constexpr int most_threads = 1024;
 constexpr std::uint64_t most_shards = 100'000;
 constexpr const char* default_time_limit = "5m";
 
-template <typename Type>
-std::vector<std::string> names_of(const std::vector<Type>& types) {
-  std::vector<std::string> names;
-  names.reserve(types.size());
-  for (const Type& type : types) names.push_back(type.name);
-  return names;
-}
-
 std::optional<std::uint64_t> parse_whole(std::string_view text) {
   std::string digits(trimmed(text));
   std::erase(digits, '_');
@@ -103,8 +95,8 @@ std::size_t parse_size(std::string_view text) {
   throw InputError(in_quotes(text) + " is not a size. Write a number and a unit, such as 2GiB.");
 }
 
-Resources resources_from(const Arguments& arguments) {
-  Resources resources;
+analysis::Resources resources_from(const Arguments& arguments) {
+  analysis::Resources resources;
   resources.threads =
       static_cast<int>(whole_number(arguments, "--threads", usable_cores(), 1, most_threads));
   const std::string time = arguments.value("--time-limit").value_or(default_time_limit);
@@ -120,7 +112,7 @@ Resources resources_from(const Arguments& arguments) {
   return resources;
 }
 
-std::optional<Shard> shard_from(const Arguments& arguments) {
+std::optional<reports::Shard> shard_from(const Arguments& arguments) {
   const auto text = arguments.value("--shard");
   if (!text) return std::nullopt;
   const std::size_t slash = text->find('/');
@@ -131,7 +123,7 @@ std::optional<Shard> shard_from(const Arguments& arguments) {
     throw InputError(fmt::format("--shard: {} is not K/N with 1 <= K <= N <= {}, such as 2/8.",
                                  in_quotes(*text), most_shards));
   }
-  return Shard{index, count};
+  return reports::Shard{index, count};
 }
 
 std::vector<std::string> faults_from(const Arguments& arguments) {

@@ -13,8 +13,6 @@
 
 namespace locksim::cli {
 
-using namespace analysis;
-
 /// A command's own options, then those for reports and limits.
 std::vector<Option> with_report_options(std::vector<Option> own);
 /// A command's own options, then those for scenarios, shards, reports and limits.
@@ -28,8 +26,8 @@ std::uint64_t whole_number(const Arguments& arguments, const std::string& option
 /// "2GiB", "500 MB", "1.5g".
 std::size_t parse_size(std::string_view text);
 
-Resources resources_from(const Arguments& arguments);
-std::optional<Shard> shard_from(const Arguments& arguments);
+analysis::Resources resources_from(const Arguments& arguments);
+std::optional<reports::Shard> shard_from(const Arguments& arguments);
 /// The faults' names as the catalog spells them.
 std::vector<std::string> faults_from(const Arguments& arguments);
 

@@ -3,34 +3,28 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/subject.hpp"
-
 namespace locksim::cli {
-
-using namespace analysis;
 namespace {
 
-bool undecided(const Json& judged) {
-  return judged.contains("verdict") && judged["verdict"] == "inconclusive";
-}
+using reports::AnalysisKind;
+using reports::ReplayOutcome;
+using reports::Verdict;
 
-ExitStatus status_of_outcome(const std::string& command, const Json& outcome) {
-  if (command == "replay") {
-    const std::string replayed = outcome.value("replayed", "");
-    if (replayed == "differently") return ExitStatus::surprise;
-    return replayed == "in-part" ? ExitStatus::inconclusive : ExitStatus::expected;
+ExitStatus status_of_property(AnalysisKind command, const reports::Property& property) {
+  if (command == AnalysisKind::replay) {
+    if (property.replayed == ReplayOutcome::differently) return ExitStatus::surprise;
+    return property.replayed == ReplayOutcome::in_part ? ExitStatus::inconclusive
+                                                       : ExitStatus::expected;
   }
-  if (undecided(outcome)) {
-    const bool ran_to_the_end = outcome.value("reason", "") == "only-simulated";
-    return ran_to_the_end ? ExitStatus::expected : ExitStatus::inconclusive;
+  if (property.verdict == Verdict::inconclusive) {
+    return property.only_simulated() ? ExitStatus::expected : ExitStatus::inconclusive;
   }
-  if (command == "margins" || command == "compare") {
-    const Json margins = outcome.value("margins", Json::object());
-    const bool gap = std::any_of(margins.begin(), margins.end(), undecided);
+  if (command == AnalysisKind::margins || command == AnalysisKind::compare) {
+    const bool gap = std::ranges::count(property.margins_found(), Verdict::inconclusive,
+                                        &reports::Margin::verdict) > 0;
     return gap ? ExitStatus::inconclusive : ExitStatus::expected;
   }
-  const bool as_expected = outcome.at("verdict") == outcome.value("expected", "holds");
-  return as_expected ? ExitStatus::expected : ExitStatus::surprise;
+  return property.surprising() ? ExitStatus::surprise : ExitStatus::expected;
 }
 
 }  // namespace
@@ -41,17 +35,15 @@ ExitStatus worse(ExitStatus a, ExitStatus b) {
   return *std::max(std::ranges::find(order, a), std::ranges::find(order, b));
 }
 
-ExitStatus status_of(const Json& document) {
-  const std::string command = document.at("command");
+ExitStatus status_of(const reports::Document& document) {
   ExitStatus status = ExitStatus::expected;
-  for (const Json& result : document.at("results")) {
-    if (result.contains("error")) {
-      const bool internal = result.contains("internal");
-      status = worse(status, internal ? ExitStatus::internal_fault : ExitStatus::bad_input);
-      continue;
+  for (const reports::Result& result : document.results) {
+    if (!result.error.empty()) {
+      status = worse(status,
+                     result.error_is_internal ? ExitStatus::internal_fault : ExitStatus::bad_input);
     }
-    for (const Json& outcome : result.at("properties")) {
-      status = worse(status, status_of_outcome(command, outcome));
+    for (const reports::Property& property : result.properties) {
+      status = worse(status, status_of_property(document.command, property));
     }
   }
   return status;

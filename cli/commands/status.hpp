@@ -1,8 +1,7 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
 #include "cli/commands/command.hpp"
+#include "reports/result.hpp"
 
 namespace locksim::cli {
 
@@ -10,6 +9,6 @@ namespace locksim::cli {
 ExitStatus worse(ExitStatus a, ExitStatus b);
 
 /// By the rule of the command that made the document.
-ExitStatus status_of(const nlohmann::ordered_json& document);
+ExitStatus status_of(const reports::Document& document);
 
 }  // namespace locksim::cli

@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "models/errors.hpp"
-#include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::cli {
 namespace {

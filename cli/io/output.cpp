@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "cli/io/console.hpp"
 #include "cli/io/files.hpp"
@@ -61,16 +60,16 @@ bool Output::shows_fixes() const {
   });
 }
 
-bool Output::publish(const nlohmann::ordered_json& document, const std::string& invocation) const {
+bool Output::publish(const reports::Document& document, const std::string& invocation) const {
   const auto saved = std::ranges::find(files_, ".json", format_of);
   const std::string replay =
       saved == files_.end() ? "" : "locksim replay " + reports::shell_word(*saved);
 
-  const auto& results = document.at("results");
-  const bool only_an_error = results.size() == 1 && results[0].contains("error");
+  const auto& results = document.results;
+  const bool only_an_error = results.size() == 1 && !results[0].error.empty();
   if (json_ || only_an_error) {
     for (const auto& result : results) {
-      if (result.contains("error")) complain(result["error"].get<std::string>());
+      if (!result.error.empty()) complain(result.error);
     }
   }
   bool complete = succeeds([&] {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
+
+#include "reports/result.hpp"
 
 namespace locksim::cli {
 
@@ -21,7 +22,7 @@ class Output {
 
   /// Tries every destination, and returns whether all were written. `invocation` is a command
   /// that makes the document again.
-  [[nodiscard]] bool publish(const nlohmann::ordered_json& document,
+  [[nodiscard]] bool publish(const reports::Document& document,
                              const std::string& invocation) const;
 
  private:

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr const char* erase_line = "\r\x1b[K";
 
-std::string describe(const JobProgress& progress, std::chrono::seconds elapsed) {
+std::string describe(const analysis::JobProgress& progress, std::chrono::seconds elapsed) {
   const sim::Progress& search = progress.search;
   std::string text = fmt::format("{} s", elapsed.count());
   if (progress.total > 1) text += fmt::format(", {}/{} done", progress.finished, progress.total);
@@ -22,16 +22,16 @@ std::string describe(const JobProgress& progress, std::chrono::seconds elapsed) 
   text += ", " + count_text(search.states, stores ? "state" : "run");
   if (stores) text += fmt::format(", {} MiB", search.bytes >> 20);
   const bool far_from_done = stores && elapsed >= 10s && search.waiting > search.states / 10;
-  if (far_from_done && progress.job.subject->loaded) {
-    const auto ways = ways_to_shrink(progress.job.subject->loaded->scenario);
+  if (far_from_done && progress.job.run->loaded) {
+    const auto ways = analysis::ways_to_shrink(progress.job.run->loaded->scenario);
     if (!ways.empty()) text += "; try --set " + ways.front();
   }
-  return text + fmt::format(" ({}: {})", progress.job.label, progress.job.subject->name);
+  return text + fmt::format(" ({}: {})", progress.job.label, progress.job.run->name);
 }
 
 }  // namespace
 
-void ProgressLine::update(const JobProgress& progress) {
+void ProgressLine::update(const analysis::JobProgress& progress) {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const Clock::time_point now = Clock::now();
   if (!lock || now < next_draw_) return;

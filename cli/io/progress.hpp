@@ -7,8 +7,6 @@
 
 namespace locksim::cli {
 
-using namespace analysis;
-
 /// One line on standard error, rewritten in place. Quick work never shows it.
 class ProgressLine {
  public:
@@ -18,7 +16,7 @@ class ProgressLine {
   ~ProgressLine() { clear(); }
 
   /// May be called from any thread, as often as it likes.
-  void update(const JobProgress& progress);
+  void update(const analysis::JobProgress& progress);
   void clear();
 
  private:

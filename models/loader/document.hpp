@@ -63,6 +63,9 @@ Node parse_document(std::string_view text, Mistakes& mistakes, const std::string
 void apply_override(Node& root, std::string_view assignment, const std::string& option,
                     Mistakes& mistakes);
 
+/// Removes a field that may be absent. Its path is as in an override.
+void remove_field(Node& root, std::string_view field);
+
 /// For the nodes that locksim makes itself, whose literals are valid JSON.
 nlohmann::ordered_json to_json_value(const Node& node);
 

@@ -26,6 +26,7 @@ void check_input_size(std::size_t size, const std::string& origin) {
 }
 
 LoadedScenario resolve_with(ScenarioInput input, const LoadOptions& options, Mistakes mistakes) {
+  for (const std::string& field : options.left_out) remove_field(input.document, field);
   for (const std::string& assignment : options.overrides) {
     apply_override(input.document, assignment, "--set " + assignment, mistakes);
   }
@@ -135,19 +136,10 @@ LoadedScenario load_saved_scenario(const ordered_json& saved, const std::string&
   return resolve_with(std::move(input), options, Mistakes(origin));
 }
 
-ordered_json LoadedScenario::result_members() const {
-  ordered_json members;
-  members["scenario"] = *resolved;
-  members["scenario"]["files"] = scenario.files;
-  members["defaults"] = defaults;
-  members["assumptions"] = ordered_json::array();
-  for (const Assumption& assumption : assumptions) {
-    members["assumptions"].push_back({{"field", assumption.field},
-                                      {"value", assumption.value},
-                                      {"default", assumption.is_default}});
-  }
-  members["faults_not_tried"] = faults_not_tried;
-  return members;
+ordered_json LoadedScenario::saved() const {
+  ordered_json fields = *resolved;
+  fields["files"] = scenario.files;
+  return fields;
 }
 
 LoadedScenario LoadedScenario::with(const std::vector<std::string>& overrides) const {
@@ -165,16 +157,14 @@ LoadedScenario LoadedScenario::with_fault(std::string_view name,
   return resolve_variant(std::move(changed), overrides);
 }
 
-LoadedScenario LoadedScenario::without_fault(std::string_view name) const {
-  ScenarioInput changed = *input;
-  changed.document.member("faults").erase(name);
-  return resolve_variant(std::move(changed));
+LoadedScenario LoadedScenario::without_field(std::string_view field) const {
+  return resolve_with(*input, {.left_out = {std::string(field)}}, Mistakes(input->origin));
 }
 
-LoadedScenario LoadedScenario::without_faults() const {
-  ScenarioInput changed = *input;
-  changed.document.erase("faults");
-  return resolve_variant(std::move(changed));
+LoadedScenario LoadedScenario::without_fault(std::string_view name) const {
+  return without_field(field_path("faults", name));
 }
+
+LoadedScenario LoadedScenario::without_faults() const { return without_field("faults"); }
 
 }  // namespace locksim

@@ -26,13 +26,8 @@ struct LoadOptions {
   std::vector<std::string> overrides;
   /// If any are named, they replace the scenario's own.
   std::vector<std::string> properties;
-};
-
-/// A field in force, and its value as a user would write it.
-struct Assumption {
-  std::string field;  ///< A path that an override takes.
-  std::string value;
-  bool is_default = false;
+  /// Fields to leave out, if they are there, before the overrides apply.
+  std::vector<std::string> left_out;
 };
 
 /// A field in force that holds a duration or a range.
@@ -63,14 +58,16 @@ struct LoadedScenario {
   std::shared_ptr<const ScenarioInput> input;
   std::shared_ptr<const nlohmann::ordered_json> resolved;  ///< Every field, without "files".
 
-  /// A result's `scenario`, `defaults`, `assumptions` and `faults_not_tried`, as one object.
-  [[nodiscard]] nlohmann::ordered_json result_members() const;
+  /// Every field, with the Lua sources under "files": what load_saved_scenario takes.
+  [[nodiscard]] nlohmann::ordered_json saved() const;
 
   // Variants. Defaults that derive from a changed field follow it.
   [[nodiscard]] LoadedScenario with(const std::vector<std::string>& overrides) const;
   /// Adds the fault if it is not listed. Each setting is such as "up_to=5s".
   [[nodiscard]] LoadedScenario with_fault(std::string_view name,
                                           const std::vector<std::string>& settings = {}) const;
+  /// The field need not be there.
+  [[nodiscard]] LoadedScenario without_field(std::string_view field) const;
   [[nodiscard]] LoadedScenario without_fault(std::string_view name) const;
   [[nodiscard]] LoadedScenario without_faults() const;
 };

@@ -106,7 +106,24 @@ std::vector<std::string> override_path(std::string_view text) {
   return split(dotted, '.');
 }
 
+void remove_below(Node& node, std::span<const std::string> path) {
+  if (node.kind == Node::Kind::list) {
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+      if (names_entry(path.front(), node.children[i], i) && path.size() > 1) {
+        return remove_below(node.children[i], path.subspan(1));
+      }
+    }
+    for (Node& entry : node.children) remove_below(entry, path);
+  } else if (path.size() == 1) {
+    node.erase(path.front());
+  } else if (node.find(path.front()) != nullptr) {
+    remove_below(node.member(path.front()), path.subspan(1));
+  }
+}
+
 }  // namespace
+
+void remove_field(Node& root, std::string_view field) { remove_below(root, override_path(field)); }
 
 void apply_override(Node& root, std::string_view assignment, const std::string& option,
                     Mistakes& mistakes) {

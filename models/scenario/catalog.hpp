@@ -70,6 +70,11 @@ struct FaultType {
   std::string example = "{}";  ///< Settings that production systems meet, as JSON.
 };
 
+// Properties that are asked for by name, or that are `declared` and have their own explanation.
+inline constexpr const char* availability_property = "availability";
+inline constexpr const char* assertions_property = "assertions";
+inline constexpr const char* runs_once_property = "runs-once";
+
 enum class PropertyScope {
   always,
   redis,       ///< Applies on Redis, and cannot be judged elsewhere.

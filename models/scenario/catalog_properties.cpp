@@ -13,7 +13,7 @@ const std::vector<PropertyType>& property_types() {
        "The same, counting a holder only until the end of the lease that it was given"},
       {"owner-release", PropertyKind::owner_release, redis,
        "No client deletes, overwrites or re-times a key that holds another's live grant"},
-      {"availability", PropertyKind::availability, always,
+      {availability_property, PropertyKind::availability, always,
        "After recover_within of quiet, nobody is still waiting and a new client gets the lock"},
       {"fencing-order", PropertyKind::fencing_order, declared,
        "Each fencing token is higher than those issued before it"},
@@ -21,8 +21,8 @@ const std::vector<PropertyType>& property_types() {
        "The lock goes to live waiters in the order in which the server queued them"},
       {"no-oversell", PropertyKind::declared, declared, "Sales never exceed the stock"},
       {"no-lost-update", PropertyKind::declared, declared, "The stock falls by one for each sale"},
-      {"runs-once", PropertyKind::declared, declared, "A scheduled job runs only once"},
-      {"assertions", PropertyKind::declared, on_request,
+      {runs_once_property, PropertyKind::declared, declared, "A scheduled job runs only once"},
+      {assertions_property, PropertyKind::declared, on_request,
        "No assert in a recipe or a workload fails"},
   };
   return types;

@@ -124,6 +124,10 @@ enum class PropertyKind {
 
 PropertyKind kind_of_property(std::string_view name);
 
+inline bool is_exclusion(PropertyKind kind) {
+  return kind == PropertyKind::mutual_exclusion || kind == PropertyKind::lease_exclusion;
+}
+
 struct Scenario {
   std::string name;
   Deployment deployment;
@@ -141,6 +145,13 @@ struct Scenario {
   Millis recover_within = 0;
   std::vector<std::string> properties;
   std::map<std::string, bool> expect_violation;  ///< For each of `properties`.
+};
+
+/// A field in force, and its value as a user would write it.
+struct Assumption {
+  std::string field;  ///< A path that an override takes.
+  std::string value;
+  bool is_default = false;
 };
 
 }  // namespace locksim

@@ -11,13 +11,17 @@
 
 namespace locksim {
 
+/// Records cut deadlines off here, 292 million years away, so that subtracting a time from one
+/// cannot overflow.
+inline constexpr Millis farthest_deadline = (Millis{1} << 53) * 1023;
+
 enum class RecordKind {
   // A client. `key` is the lock; `task` is empty for the main task.
   start,  ///< `text` is "probe" for the new client that tests availability.
   attempt,
   failed,
   gave_up,
-  granted,  ///< `until` is the end of the lease, if any; `amount` the fencing token, if any.
+  granted,  ///< `until` is the end of the lease, if any; `token` the fencing token, if any.
   renewed,  ///< `until`
   lost,
   enter,  ///< `text` is "read" or "write".
@@ -97,6 +101,7 @@ struct Record {
   Value command;
   Value reply;
   std::optional<Millis> amount;
+  std::optional<double> token;
   std::optional<Millis> until;
   Millis clock_offset = 0;  ///< How far ahead the actor's wall clock is.
   /// All that the server holds afterwards, on each record that may have changed it.

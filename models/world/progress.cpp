@@ -52,7 +52,7 @@ void record(World& world, int client, const Task& task, const Plan& plan) {
   record.text = value.text;
   if (plan.report != Report::note) record.key = world.setup.clients[client].group->keys[plan.key];
   if (plan.report == Report::enter) record.text = plan.reads ? "read" : "write";
-  if (!value["token"].is_nil()) record.amount = recorder.value_of(value["token"].number);
+  if (!value["token"].is_nil()) record.token = world.step->bounds(value["token"].number).min;
   if (!value["lease"].is_nil()) {
     record.until = recorder.value_of(lease_end(world, client, task, plan)) - monotonic_epoch;
   }

@@ -89,7 +89,10 @@ void Recorder::move_connection(int client, int server, Lane from, Lane to) {
   if (entry) connections_[{client, server, to}] = entry.mapped();
 }
 
-Millis Recorder::value_of(const Sum& sum) { return std::llround(world_.step->bounds(sum).min); }
+Millis Recorder::value_of(const Sum& sum) {
+  constexpr auto farthest = static_cast<double>(farthest_deadline);
+  return std::llround(std::clamp(world_.step->bounds(sum).min, -farthest, farthest));
+}
 Millis Recorder::time_of(Instant instant) { return value_of(Sum::of_instant(instant)); }
 
 Value Recorder::spell(Term term) { return spell(decode(term.shape->text), term.refs); }

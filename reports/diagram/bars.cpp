@@ -11,54 +11,65 @@ namespace {
 
 std::string brief(const std::string& name) { return truncate(name, 14); }
 
-BarKind kind_of(const Interval& interval) {
-  if (is_outage(interval)) return BarKind::outage;
-  if (interval.kind == "lease") return BarKind::lease;
-  return interval.kind == "critical-section" ? BarKind::work : BarKind::key;
+BarKind kind_of(const TraceInterval& interval) {
+  switch (interval.kind) {
+    case IntervalKind::key:
+      return BarKind::key;
+    case IntervalKind::lease:
+      return BarKind::lease;
+    case IntervalKind::critical_section:
+      return BarKind::work;
+    case IntervalKind::paused:
+    case IntervalKind::down:
+    case IntervalKind::stalled:
+    case IntervalKind::partitioned:
+      break;
+  }
+  return BarKind::outage;
 }
 
 /// "A, sentinels": whom the partition that starts here cuts off.
-std::string far_side(const Property& property, const Interval& partition) {
+std::string far_side(const Property& property, const TraceInterval& partition) {
   std::vector<std::string> peers;
   const std::size_t end = partition.end_step.value_or(property.trace.size());
   for (std::size_t index = partition.start_step; index < end; ++index) {
-    const Step& step = property.trace[index];
-    if (step.kind == "cut" && step.actor == partition.actor) peers.push_back(step.peer);
+    const TraceStep& step = property.trace[index];
+    if (step.kind == RecordKind::cut && step.actor == partition.actor) peers.push_back(step.peer);
   }
   return truncate(join(peers, ", "), 40);
 }
 
-std::vector<std::string> outage_labels(const Property& property, const Interval& interval,
+std::vector<std::string> outage_labels(const Property& property, const TraceInterval& interval,
                                        const std::string& length) {
-  const Step& start = property.trace[interval.start_step];
-  if (interval.kind == "down") {
+  const TraceStep& start = property.trace[interval.start_step];
+  if (interval.kind == IntervalKind::down) {
     const std::string what = start.detail.empty() ? "crashed" : brief(start.detail);
     if (length.empty()) return {what + ", stays down", what};
     return {what + ", down" + length, what};
   }
-  if (interval.kind == "partitioned") {
+  if (interval.kind == IntervalKind::partitioned) {
     const std::string peers = far_side(property, interval);
     if (peers.empty()) return {"cut off" + length};
     return {"cut off from " + peers + (length.empty() ? "" : " for" + length)};
   }
   const std::string task = start.task.empty() ? "" : brief(start.task) + " task ";
-  return {task + brief(interval.kind) + length};
+  return {task + std::string(name_of(interval.kind)) + length};
 }
 
-std::vector<std::string> key_labels(const Property& property, const Interval& interval,
+std::vector<std::string> key_labels(const Property& property, const TraceInterval& interval,
                                     const std::string& prefix) {
   if (interval.owner.empty()) return {brief(interval.key)};
   const std::string owner = prefix + brief(interval.owner);
   const std::string whose = owner + "'s key";
   if (!interval.end) return {whose + " has no TTL", whose + ", no TTL"};
-  const std::vector<StoredKey> keys =
-      property.trace[interval.start_step].keys.value_or(std::vector<StoredKey>{});
-  const auto stored = std::ranges::find(keys, interval.key, &StoredKey::key);
+  const std::vector<HeldKey> keys =
+      property.trace[interval.start_step].keys.value_or(std::vector<HeldKey>{});
+  const auto stored = std::ranges::find(keys, interval.key, &HeldKey::key);
   if (stored == keys.end() || !stored->expires) return {whose, owner};
   return {whose + ", TTL " + duration_text(*stored->expires - interval.start), whose, owner};
 }
 
-std::vector<std::string> labels_of(const Property& property, const Interval& interval,
+std::vector<std::string> labels_of(const Property& property, const TraceInterval& interval,
                                    bool name_key) {
   const std::string length =
       interval.end ? " " + duration_text(*interval.end - interval.start) : "";
@@ -96,7 +107,7 @@ std::optional<Bar> find_overrun(const Bar& work, const std::vector<Bar>& bars,
   return overrun;
 }
 
-bool is_party(const Property& property, const Scene& scene, const Interval& interval,
+bool is_party(const Property& property, const Scene& scene, const TraceInterval& interval,
               const Bar& bar) {
   if (!scene.clash) return false;
   const Violation& violation = *property.violation;
@@ -104,8 +115,9 @@ bool is_party(const Property& property, const Scene& scene, const Interval& inte
     return false;
   }
   if (bar.from >= scene.clash->to || bar.to <= scene.clash->from) return false;
-  if (property.name == "availability") return bar.kind == BarKind::key;
-  return property.name.ends_with("-exclusion") && bar.kind == BarKind::work &&
+  const PropertyKind kind = kind_of_property(property.name);
+  if (kind == PropertyKind::availability) return bar.kind == BarKind::key;
+  return is_exclusion(kind) && bar.kind == BarKind::work &&
          std::ranges::count(violation.actors, interval.actor) > 0;
 }
 
@@ -128,18 +140,15 @@ void assign_rows(Scene& scene) {
 
 }  // namespace
 
-bool is_outage(const Interval& interval) {
-  return interval.kind == "paused" || interval.kind == "down" || interval.kind == "stalled" ||
-         interval.kind == "partitioned";
-}
+bool is_outage(const TraceInterval& interval) { return kind_of(interval) == BarKind::outage; }
 
 void add_bars(const Property& property, Scene& scene) {
   const Timeline& timeline = scene.timeline;
   std::set<std::string> keys;
-  for (const Interval& interval : property.intervals) {
-    if (interval.kind == "key") keys.insert(interval.key);
+  for (const TraceInterval& interval : property.intervals) {
+    if (interval.kind == IntervalKind::key) keys.insert(interval.key);
   }
-  for (const Interval& interval : property.intervals) {
+  for (const TraceInterval& interval : property.intervals) {
     const std::optional<std::size_t> lane = scene.lane_of(interval.actor);
     if (!lane || scene.lanes[*lane].actors.front() != interval.actor) continue;
     Bar bar{{{interval.start_step}}, kind_of(interval), *lane};

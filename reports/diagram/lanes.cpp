@@ -19,16 +19,17 @@ std::map<std::string, Behaviour> find_behaviours(const Property& property,
   std::map<std::string, Behaviour> behaviours;
   for (std::size_t index = 0; index < property.trace.size(); ++index) {
     if (!timeline.shows(index)) continue;
-    const Step& step = property.trace[index];
+    const TraceStep& step = property.trace[index];
     const std::size_t column = timeline.column_of[index];
-    behaviours[step.actor].emplace_back(column, step.kind, step.label, step.peer, true);
-    behaviours[step.peer].emplace_back(column, step.kind, step.label, step.actor, false);
+    behaviours[step.actor].emplace_back(column, name_of(step.kind), step.label, step.peer, true);
+    behaviours[step.peer].emplace_back(column, name_of(step.kind), step.label, step.actor, false);
   }
-  for (const Interval& interval : property.intervals) {
+  for (const TraceInterval& interval : property.intervals) {
     const std::size_t start = timeline.column_of[interval.start_step];
     if (!interval.end_step || timeline.column_of[*interval.end_step] != start) {
       const std::string span = std::to_string(interval.end.value_or(-1)) + interval.key;
-      behaviours[interval.actor].emplace_back(start, interval.kind, span, interval.owner, true);
+      behaviours[interval.actor].emplace_back(start, name_of(interval.kind), span, interval.owner,
+                                              true);
     }
   }
   for (auto& [actor, behaviour] : behaviours) std::ranges::sort(behaviour);
@@ -46,7 +47,7 @@ bool deserves_lane(const Actor& actor, const Property& property, const Timeline&
   const bool crowded = actor.role == Role::client &&
                        std::ranges::count(property.actors, Role::client, &Actor::role) >= crowd;
   for (std::size_t index = 0; index < property.trace.size(); ++index) {
-    const Step& step = property.trace[index];
+    const TraceStep& step = property.trace[index];
     if (!timeline.shows(index) || (crowded && !step.causal && step.fault.empty())) continue;
     if (step.actor == actor.name || (step.peer == actor.name && step.message)) return true;
   }

@@ -50,11 +50,12 @@ class Sheet {
   void add(const Overview& table) {
     if (table.rows.empty()) return;
     paragraph(table.title, strong);
-    std::vector<Entry> headings;
+    std::vector<OverviewCell> headings;
     for (const std::string& text : table.headings) headings.push_back({{.text = text}});
     const std::vector<int> widths = column_widths(table);
     add_row(headings, widths, aside);
-    for (const std::vector<Entry>& row : table.rows) add_row(row, widths, {"", label_size, false});
+    for (const std::vector<OverviewCell>& row : table.rows)
+      add_row(row, widths, {"", label_size, false});
     skip(14);
   }
 
@@ -95,7 +96,8 @@ class Sheet {
     return widths;
   }
 
-  void add_row(const std::vector<Entry>& row, const std::vector<int>& widths, const Font& font) {
+  void add_row(const std::vector<OverviewCell>& row, const std::vector<int>& widths,
+               const Font& font) {
     std::vector<std::pair<Box, Verdict>> tints;
     int x = margin;
     int height = 0;
@@ -176,7 +178,7 @@ std::string render_svg(const Document& document, const Options& /*options*/) {
     for (const Overview& table : comparison_overviews(document)) sheet.add(table);
     return sheet.finish(title);
   }
-  if (document.command == "margins") {
+  if (document.command == AnalysisKind::margins) {
     for (const Result& result : document.results) add_verdicts(sheet, result);
     return sheet.finish("Margins");
   }

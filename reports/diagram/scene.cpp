@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "reports/rows.hpp"
+#include "reports/step_kinds.hpp"
 #include "reports/text.hpp"
 
 namespace locksim::reports::diagram {
@@ -23,12 +24,12 @@ struct Journey {
   std::optional<std::size_t> end;
 };
 
-std::vector<Journey> find_journeys(const std::vector<Step>& trace) {
+std::vector<Journey> find_journeys(const std::vector<TraceStep>& trace) {
   std::vector<Journey> journeys;
   std::map<std::int64_t, std::size_t> under_way;
   for (std::size_t index = 0; index < trace.size(); ++index) {
-    const Step& step = trace[index];
-    if (step.kind == "replicate") {
+    const TraceStep& step = trace[index];
+    if (step.kind == RecordKind::replicate) {
       std::optional<std::size_t> source;
       for (const std::size_t cause : step.causes) {
         if (trace[cause].actor == step.peer) source = std::max(source.value_or(0), cause);
@@ -36,22 +37,22 @@ std::vector<Journey> find_journeys(const std::vector<Step>& trace) {
       if (source) journeys.push_back({ArrowKind::replication, *source, index});
     }
     if (!step.message) continue;
-    if (step.kind == "send" || step.kind == "answer" || step.kind == "push") {
+    if (has_flag(step.kind, sends_message)) {
       under_way[*step.message] = journeys.size();
-      journeys.push_back({step.kind == "send" ? ArrowKind::request : ArrowKind::reply, index});
-    } else if (step.kind == "execute" || step.kind == "refuse" || step.kind == "receive" ||
-               step.kind == "drop") {
+      journeys.push_back(
+          {step.kind == RecordKind::send ? ArrowKind::request : ArrowKind::reply, index});
+    } else if (has_flag(step.kind, ends_message)) {
       if (auto sent = under_way.extract(*step.message)) journeys[sent.mapped()].end = index;
     }
   }
   return journeys;
 }
 
-std::optional<Arrow> arrow_for(const Journey& journey, const std::vector<Step>& trace,
+std::optional<Arrow> arrow_for(const Journey& journey, const std::vector<TraceStep>& trace,
                                const Scene& scene) {
   const Timeline& timeline = scene.timeline;
-  const Step& start = trace[journey.start];
-  const Step& last = trace[journey.end.value_or(journey.start)];
+  const TraceStep& start = trace[journey.start];
+  const TraceStep& last = trace[journey.end.value_or(journey.start)];
   const bool copies = journey.kind == ArrowKind::replication;
   const std::optional<std::size_t> from = scene.lane_of(start.actor);
   const std::optional<std::size_t> to = scene.lane_of(copies ? last.actor : start.peer);
@@ -65,7 +66,7 @@ std::optional<Arrow> arrow_for(const Journey& journey, const std::vector<Step>& 
   if (journey.end) {
     arrow.steps.push_back(*journey.end);
     arrow.to = timeline.column_of[*journey.end];
-    arrow.fate = last.kind == "drop" ? Fate::lost : Fate::arrives;
+    arrow.fate = last.kind == RecordKind::drop ? Fate::lost : Fate::arrives;
   }
   arrow.colour = scene.colour_of(journey.kind == ArrowKind::reply ? start.peer : start.actor);
   // A message that never came is nobody's cause, yet its absence may be the reason.
@@ -103,14 +104,15 @@ void add_arrows(const Property& property, Scene& scene) {
 }
 
 /// The key that the old master still had when it was lost, if the new one lacks it.
-const Interval* key_left_behind(const Property& property, std::size_t promotion) {
-  const Step& step = property.trace[promotion];
-  const Interval* missing = nullptr;
-  for (const Interval& key : property.intervals) {
-    if (key.kind != "key" || key.start_step > promotion) continue;
+const TraceInterval* key_left_behind(const Property& property, std::size_t promotion) {
+  const TraceStep& step = property.trace[promotion];
+  const TraceInterval* missing = nullptr;
+  for (const TraceInterval& key : property.intervals) {
+    if (key.kind != IntervalKind::key || key.start_step > promotion) continue;
     const bool lasts = key.end_step.value_or(promotion) >= promotion;
     if (key.actor == step.actor && lasts) return nullptr;
-    if (key.actor == step.peer && (lasts || property.trace[*key.end_step].kind == "crash")) {
+    if (key.actor == step.peer &&
+        (lasts || property.trace[*key.end_step].kind == RecordKind::crash)) {
       missing = &key;
     }
   }
@@ -119,40 +121,39 @@ const Interval* key_left_behind(const Property& property, std::size_t promotion)
 
 /// What to write beside a step that is neither an arrow's end nor a bar's. Empty for most.
 std::string marker_label(const Property& property, std::size_t index) {
-  static const std::set<std::string_view> drawn_otherwise{
-      "start",  "attempt", "granted", "renewed", "enter",     "leave", "releasing", "finish",
-      "send",   "execute", "answer",  "push",    "receive",   "hold",  "close",     "replicate",
-      "resume", "wake",    "cut",     "heal",    "violation", "drop",  "quiet"};
-  const Step& step = property.trace[index];
-  for (const Interval& interval : property.intervals) {
+  const TraceStep& step = property.trace[index];
+  for (const TraceInterval& interval : property.intervals) {
     if (is_outage(interval) && interval.start_step == index && !step.fault.empty()) return "";
-    if (interval.kind != "key" || interval.end_step != index || interval.owner.empty()) continue;
-    if (step.kind == "expire" || step.kind == "evict") {
+    if (interval.kind != IntervalKind::key || interval.end_step != index || interval.owner.empty())
+      continue;
+    if (step.kind == RecordKind::expire || step.kind == RecordKind::evict) {
       return fmt::format("{}'s key {}", interval.owner, step.label);
     }
-    if (step.kind == "execute" && interval.owner != step.peer) {
+    if (step.kind == RecordKind::execute && interval.owner != step.peer) {
       return fmt::format("{}'s {} removes {}'s key", step.peer, step.label, interval.owner);
     }
   }
-  if (step.kind == "promote") {
-    const Interval* key = key_left_behind(property, index);
+  if (step.kind == RecordKind::promote) {
+    const TraceInterval* key = key_left_behind(property, index);
     if (key != nullptr) return fmt::format("promoted without {}'s key", key->owner);
   }
   const auto actor = std::ranges::find(property.actors, step.actor, &Actor::name);
-  if (step.kind == "execute" && actor != property.actors.end() && actor->role == Role::database) {
+  if (step.kind == RecordKind::execute && actor != property.actors.end() &&
+      actor->role == Role::database) {
     return step.effect;
   }
-  if (step.kind == "granted" && step.amount) return fmt::format("token {}", *step.amount);
-  if (step.fault.empty() && drawn_otherwise.contains(step.kind)) return "";
-  if (step.kind == "expire" && step.effect.empty()) return "";
-  if (step.kind == "delay") return "message delayed " + duration_text(step.amount.value_or(0));
+  if (step.token) return fmt::format("token {}", *step.token);
+  if (step.fault.empty() && !has_flag(step.kind, has_marker)) return "";
+  if (step.kind == RecordKind::expire && step.effect.empty()) return "";
+  if (step.kind == RecordKind::delay)
+    return "message delayed " + duration_text(step.amount.value_or(0));
   return step.label.empty() ? step.text : step.label;
 }
 
 void add_markers(const Property& property, Scene& scene) {
   const auto place = [](const Marker& m) { return std::tie(m.lane, m.column, m.label); };
   for (std::size_t index = 0; index < property.trace.size(); ++index) {
-    const Step& step = property.trace[index];
+    const TraceStep& step = property.trace[index];
     const std::optional<std::size_t> lane = scene.lane_of(step.actor);
     if (!lane || !scene.timeline.shows(index)) continue;
     const Marker marker{{{index}, no_colour, step.causal || !step.fault.empty()},

@@ -86,7 +86,7 @@ struct Scene {
 
 /// Whether a fault keeps the interval's actor from working: a pause, downtime, a stall, a
 /// partition.
-bool is_outage(const Interval& interval);
+bool is_outage(const TraceInterval& interval);
 
 /// The property must have a trace.
 Scene make_scene(const Property& property);

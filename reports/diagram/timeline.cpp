@@ -6,23 +6,27 @@
 #include <span>
 #include <tuple>
 
+#include "reports/step_kinds.hpp"
+
 namespace locksim::reports::diagram {
 namespace {
 
 enum class Fold { shown, repeat, excess };
 
-bool is_any(const Step& step, std::initializer_list<std::string_view> kinds) {
+bool is_any(const TraceStep& step, std::initializer_list<RecordKind> kinds) {
   return std::ranges::find(kinds, step.kind) != kinds.end();
 }
 
-auto likeness(const Step& step) { return std::tie(step.actor, step.kind, step.peer, step.label); }
+auto likeness(const TraceStep& step) {
+  return std::tie(step.actor, step.kind, step.peer, step.label);
+}
 
 /// Steps at which the picture changes. Leases are left out, as each renewal moves one.
 std::vector<bool> find_landmarks(const Property& property) {
   std::vector<bool> landmarks;
-  for (const Step& step : property.trace) landmarks.push_back(!step.fault.empty());
-  for (const Interval& interval : property.intervals) {
-    if (interval.kind == "lease") continue;
+  for (const TraceStep& step : property.trace) landmarks.push_back(!step.fault.empty());
+  for (const TraceInterval& interval : property.intervals) {
+    if (interval.kind == IntervalKind::lease) continue;
     landmarks[interval.start_step] = true;
     if (interval.end_step) landmarks[*interval.end_step] = true;
   }
@@ -31,10 +35,10 @@ std::vector<bool> find_landmarks(const Property& property) {
 }
 
 /// Hides whole turns of a loop in [begin, end), from one request up to its last repetition.
-void fold_turns(const std::vector<Step>& trace, std::size_t begin, std::size_t end,
+void fold_turns(const std::vector<TraceStep>& trace, std::size_t begin, std::size_t end,
                 std::vector<Fold>& folds) {
   constexpr std::size_t fewest_worth_hiding = 8;
-  while (begin < end && trace[begin].kind != "send") ++begin;
+  while (begin < end && trace[begin].kind != RecordKind::send) ++begin;
   if (begin == end) return;
   std::size_t last = end - 1;
   while (likeness(trace[last]) != likeness(trace[begin])) --last;
@@ -44,7 +48,7 @@ void fold_turns(const std::vector<Step>& trace, std::size_t begin, std::size_t e
 
 /// Loops that interleave have no period, so a loop is any stretch in which nothing is new.
 std::vector<Fold> fold_loops(const Property& property) {
-  const std::vector<Step>& trace = property.trace;
+  const std::vector<TraceStep>& trace = property.trace;
   const std::vector<bool> landmarks = find_landmarks(property);
   std::vector<Fold> folds(trace.size(), Fold::shown);
   std::set<decltype(likeness(trace.front()))> seen;
@@ -60,7 +64,7 @@ std::vector<Fold> fold_loops(const Property& property) {
 }
 
 /// Keeps the end of a trace that is still too long, and the latest faults before that.
-void fold_excess(const std::vector<Step>& trace, std::vector<Fold>& folds) {
+void fold_excess(const std::vector<TraceStep>& trace, std::vector<Fold>& folds) {
   constexpr std::size_t ending = most_steps_shown / 2;
   constexpr std::size_t faults = 20;
   if (std::ranges::count(folds, Fold::shown) <= std::ptrdiff_t{most_steps_shown}) return;
@@ -75,23 +79,22 @@ void fold_excess(const std::vector<Step>& trace, std::vector<Fold>& folds) {
 }
 
 /// Whether a step is drawn at the same place as its actor's step before, in the same millisecond.
-bool joins(const Step& step, const Step& before) {
-  if (is_any(before, {"start", "attempt", "close"})) return true;
-  if (is_any(step, {"send", "receive"}))
+bool joins(const TraceStep& step, const TraceStep& before) {
+  if (is_any(before, {RecordKind::start, RecordKind::attempt, RecordKind::close})) return true;
+  if (is_any(step, {RecordKind::send, RecordKind::receive}))
     return step.kind == before.kind && step.peer != before.peer;
-  return is_any(step, {"answer", "push", "granted", "enter", "renewed", "failed", "gave-up", "cut",
-                       "attempt", "releasing", "finish", "close", "violation"});
+  return has_flag(step.kind, shares_column);
 }
 
 /// How many columns into their millisecond the steps in [begin, end) go. Each is as early as its
 /// causes allow, so that what happens side by side on several machines lines up.
-std::vector<std::size_t> depths_of(const std::vector<Step>& trace, std::size_t begin,
+std::vector<std::size_t> depths_of(const std::vector<TraceStep>& trace, std::size_t begin,
                                    std::size_t end) {
   std::vector<std::size_t> depths;
   std::map<std::string_view, std::size_t> latest;
-  std::optional<std::size_t> last_door;
+  std::optional<std::size_t> last_entry_or_exit;
   for (std::size_t index = begin; index < end; ++index) {
-    const Step& step = trace[index];
+    const TraceStep& step = trace[index];
     std::size_t depth = 0;
     const auto follow = [&](std::size_t other, bool apart) {
       if (other >= begin) depth = std::max(depth, depths[other - begin] + (apart ? 1 : 0));
@@ -100,14 +103,16 @@ std::vector<std::size_t> depths_of(const std::vector<Step>& trace, std::size_t b
       follow(own->second, !joins(step, trace[own->second]));
     }
     for (const std::size_t cause : step.causes) {
-      follow(cause, trace[cause].actor != step.actor && step.kind != "violation");
+      follow(cause, trace[cause].actor != step.actor && step.kind != RecordKind::violation);
     }
     // Whether critical sections overlap turns on this order, though neither causes the other.
-    if (is_any(step, {"enter", "leave", "crash", "thread-death"})) {
-      if (last_door) follow(*last_door, trace[*last_door].kind != step.kind);
-      last_door = index;
+    if (is_any(step, {RecordKind::enter, RecordKind::leave, RecordKind::crash,
+                      RecordKind::thread_death})) {
+      if (last_entry_or_exit)
+        follow(*last_entry_or_exit, trace[*last_entry_or_exit].kind != step.kind);
+      last_entry_or_exit = index;
     }
-    if (step.kind == "violation" && index > begin) follow(index - 1, false);
+    if (step.kind == RecordKind::violation && index > begin) follow(index - 1, false);
     depths.push_back(depth);
     latest[step.actor] = index;
   }
@@ -116,14 +121,15 @@ std::vector<std::size_t> depths_of(const std::vector<Step>& trace, std::size_t b
 
 /// A client that starts in a busy millisecond, and affects nobody in it, starts at its end. Else
 /// its first request would run across all that happens there.
-void start_late(const std::vector<Step>& trace, std::size_t begin,
+void start_late(const std::vector<TraceStep>& trace, std::size_t begin,
                 std::vector<std::size_t>& depths) {
   const std::span steps(&trace[begin], depths.size());
   const std::size_t deepest = std::ranges::max(depths);
-  for (const Step& start : steps) {
-    if (start.kind != "start") continue;
-    const bool involved = std::ranges::any_of(steps, [&](const Step& step) {
-      if (step.actor == start.actor) return !is_any(step, {"start", "attempt", "send"});
+  for (const TraceStep& start : steps) {
+    if (start.kind != RecordKind::start) continue;
+    const bool involved = std::ranges::any_of(steps, [&](const TraceStep& step) {
+      if (step.actor == start.actor)
+        return !is_any(step, {RecordKind::start, RecordKind::attempt, RecordKind::send});
       return std::ranges::any_of(step.causes, [&](std::size_t cause) {
         return cause >= begin && trace[cause].actor == start.actor;
       });
@@ -142,7 +148,7 @@ std::set<Millis> stepless_times(const Property& property) {
     times = {property.violation->start, property.violation->end};
     horizon = std::max(horizon, property.violation->end);
   }
-  for (const Interval& interval : property.intervals) {
+  for (const TraceInterval& interval : property.intervals) {
     if (!interval.end_step && interval.end && *interval.end <= horizon) times.insert(*interval.end);
   }
   return times;
@@ -156,7 +162,7 @@ std::size_t Timeline::column_at(Millis time) const {
 }
 
 Timeline make_timeline(const Property& property) {
-  const std::vector<Step>& trace = property.trace;
+  const std::vector<TraceStep>& trace = property.trace;
   std::vector<Fold> folds = fold_loops(property);
   fold_excess(trace, folds);
 

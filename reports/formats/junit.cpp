@@ -28,16 +28,19 @@ Case measurement(std::string name, std::optional<Verdict> verdict, const std::st
   return {std::move(name), verdict == Verdict::inconclusive ? "error" : "", text, text};
 }
 
-std::string outcome_of(const Property& property, const std::string& command) {
-  if (property.replayed == "differently") return "failure";
+std::string outcome_of(const Property& property, AnalysisKind command) {
+  if (property.replayed == ReplayOutcome::differently) return "failure";
   if (property.verdict == Verdict::inconclusive) {
-    const bool not_run = command == "replay" && property.replayed.empty();
+    const bool not_run = command == AnalysisKind::replay && !property.replayed;
     return property.only_simulated() || not_run ? "skipped" : "error";
   }
-  return property.surprising() && command != "replay" && command != "margins" ? "failure" : "";
+  return property.surprising() && command != AnalysisKind::replay &&
+                 command != AnalysisKind::margins
+             ? "failure"
+             : "";
 }
 
-Suite suite_of(const Result& result, const std::string& command, const Options& options) {
+Suite suite_of(const Result& result, AnalysisKind command, const Options& options) {
   Suite suite{result.file.empty() ? result.name : result.file, {}};
   if (!result.error.empty())
     suite.cases.push_back({"input", "error", split(result.error, '\n').front(), result.error});
@@ -46,7 +49,7 @@ Suite suite_of(const Result& result, const std::string& command, const Options& 
                            fmt::format("{}{}: {}", name_of(property.verdict),
                                        verdict_notes(property), outcome_text(property)),
                            render_property(result, property, {.verbose = options.verbose})});
-    for (const Margin& margin : property.margins) {
+    for (const Margin& margin : property.margins_found()) {
       suite.cases.push_back(
           measurement(property.name + ": " + margin.field, margin.verdict, margin_text(margin)));
     }
@@ -106,7 +109,7 @@ std::string render_junit(const Document& document, const Options& options) {
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"locksim {}\" "
       "{}>\n{}</testsuites>\n",
-      xml_escape(document.command), counts(all), body);
+      name_of(document.command), counts(all), body);
 }
 
 }  // namespace locksim::reports

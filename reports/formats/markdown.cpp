@@ -46,7 +46,7 @@ class Markdown {
       for (const Result& result : document.results) {
         if (!result.error.empty()) scenario(result, 2, false);
       }
-    } else if (document.results.size() == 1 || document.command == "margins") {
+    } else if (document.results.size() == 1 || document.command == AnalysisKind::margins) {
       for (const Result& result : document.results) scenario(result, 1, true);
     } else {
       suite(document);
@@ -124,9 +124,9 @@ class Markdown {
   }
 
   void margins(const Property& property) {
-    if (property.margins.empty()) return;
+    if (property.margins_found().empty()) return;
     std::vector<Cells> cells{{"What varies", "Margin"}};
-    for (const Margin& margin : property.margins)
+    for (const Margin& margin : property.margins_found())
       cells.push_back({escape(margin.field), escape(margin_text(margin))});
     table(std::move(cells));
   }
@@ -145,7 +145,7 @@ class Markdown {
       for (std::string& line : lines) line = printable(line);
       return code("text", join(lines, "\n"));
     }
-    paragraph("", result.description);
+    paragraph("", result.scenario.description);
     bool assumed = false;
     for (const Property* property : by_urgency(result)) {
       if (!in_full && property->verdict == property->expected) continue;

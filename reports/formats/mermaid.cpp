@@ -68,15 +68,16 @@ class Diagram {
     std::vector<std::size_t> inner;
     std::vector<std::string> effects;
     for (const std::size_t index : row.steps) {
-      const Step& step = trace_[index];
+      const TraceStep& step = trace_[index];
       if (step.kind != trace_[row.anchor].kind && step.actor != trace_[row.anchor].actor) continue;
       actors.push_back(step.actor);
       if (step.actor != trace_[row.anchor].actor) continue;
       if (step.message && !step.effect.empty()) effects.push_back(step.effect);
-      if (step.kind == "hold" || step.kind == "delay" || step.kind == "refuse" ||
-          step.kind == "timeout" ||
-          (!step.message && step.kind != "attempt" && step.kind != "finish" &&
-           step.kind != "releasing" && (step.kind != "start" || !step.detail.empty()))) {
+      if (step.kind == RecordKind::hold || step.kind == RecordKind::delay ||
+          step.kind == RecordKind::refuse || step.kind == RecordKind::timeout ||
+          (!step.message && step.kind != RecordKind::attempt && step.kind != RecordKind::finish &&
+           step.kind != RecordKind::releasing &&
+           (step.kind != RecordKind::start || !step.detail.empty()))) {
         inner.push_back(index);
       }
     }
@@ -98,46 +99,46 @@ class Diagram {
   /// A message is drawn where it arrives. Equal messages of a broadcast share one arrow.
   [[nodiscard]] std::string arrows(const Row& row) const {
     struct Arrow {
-      const Step* sent;
-      const Step* arrived;
+      const TraceStep* sent;
+      const TraceStep* arrived;
       std::vector<std::string> servers;
     };
     std::vector<Arrow> found;
     for (const std::size_t index : row.steps) {
-      const Step& step = trace_[index];
+      const TraceStep& step = trace_[index];
       const auto origin = journeys_.origin(index);
-      if (!origin || step.kind == "hold" || step.kind == "delay") continue;
-      const Step& sent = trace_[*origin];
+      if (!origin || step.kind == RecordKind::hold || step.kind == RecordKind::delay) continue;
+      const TraceStep& sent = trace_[*origin];
       if (sent.actor.empty() || sent.peer.empty()) continue;
       auto arrow = std::ranges::find_if(found, [&](const Arrow& other) {
         return other.sent->brief == sent.brief && other.sent->kind == sent.kind &&
                other.arrived->kind == step.kind &&
-               (sent.kind == "send" ? other.sent->actor == sent.actor
-                                    : other.sent->peer == sent.peer);
+               (sent.kind == RecordKind::send ? other.sent->actor == sent.actor
+                                              : other.sent->peer == sent.peer);
       });
       if (arrow == found.end()) arrow = found.insert(arrow, Arrow{});
       arrow->sent = &sent;
       arrow->arrived = &step;
-      arrow->servers.push_back(sent.kind == "send" ? sent.peer : sent.actor);
+      arrow->servers.push_back(sent.kind == RecordKind::send ? sent.peer : sent.actor);
     }
     std::string text;
     for (const auto& [sent, arrived, servers] : found) {
-      const bool request = sent->kind == "send";
+      const bool request = sent->kind == RecordKind::send;
       std::string label = fmt::format("{} {}", time_text(arrived->at), sent->brief);
       if (servers.size() > 1)
         label += fmt::format(" ({} {})", request ? "to" : "from", actor_list(property_, servers));
       if (arrived->at - sent->at > property_.usual_delay)
         label += fmt::format(" (sent at {})", time_text(sent->at));
-      if (arrived->kind == "drop") label += " is lost";
-      text +=
-          fmt::format("  {}{}{}{}: {}\n", id(sent->actor), request ? "-" : "--",
-                      arrived->kind == "drop" ? "x" : ">>", id(sent->peer), mermaid_text(label));
+      if (arrived->kind == RecordKind::drop) label += " is lost";
+      text += fmt::format("  {}{}{}{}: {}\n", id(sent->actor), request ? "-" : "--",
+                          arrived->kind == RecordKind::drop ? "x" : ">>", id(sent->peer),
+                          mermaid_text(label));
     }
     return text;
   }
 
   const Property& property_;
-  const std::vector<Step>& trace_;
+  const std::vector<TraceStep>& trace_;
   Journeys journeys_;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +13,8 @@ namespace locksim::reports {
 std::vector<std::string> extensions();
 
 /// The whole report in the format of a file with this extension. ".txt" is what a terminal shows.
-/// Throws BadResult, and std::invalid_argument for an unknown extension.
-std::string render(std::string_view extension, const nlohmann::ordered_json& result,
+/// Throws std::invalid_argument for an unknown extension.
+std::string render(std::string_view extension, const Document& document,
                    const Options& options = {});
 
 }  // namespace locksim::reports

@@ -24,9 +24,9 @@ Ink ink_of(std::optional<Verdict> verdict) {
 }
 
 bool same_run(const Property& one, const Property& other) {
-  const auto same = [](const Step& left, const Step& right) {
+  const auto same = [](const TraceStep& left, const TraceStep& right) {
     return left.at == right.at && left.actor == right.actor && left.kind == right.kind &&
-           (left.text == right.text || left.kind == "violation");
+           (left.text == right.text || left.kind == RecordKind::violation);
   };
   return std::ranges::equal(one.trace, other.trace, same);
 }
@@ -41,7 +41,7 @@ class Terminal {
     if (document.comparison) {
       comparison(*document.comparison);
       for (const Result& result : document.results) error(result);
-    } else if (document.command == "margins") {
+    } else if (document.command == AnalysisKind::margins) {
       for (const Result& result : document.results) margins(result);
     } else if (document.results.size() == 1) {
       scenario(document.results.front());
@@ -239,7 +239,7 @@ class Terminal {
                     {" as written"}});
       if (property.verdict != Verdict::holds) screen_.paragraph({"  "}, outcome_text(property));
       Table table;
-      for (const Margin& margin : property.margins)
+      for (const Margin& margin : property.margins_found())
         table.push_back({{"  " + margin.field}, {margin_text(margin)}});
       screen_.table(table, 1);
       if (options_.verbose) trace(property);

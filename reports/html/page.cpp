@@ -77,7 +77,7 @@ std::string fixes(const Property& property) {
 /// Only web addresses become links: any other scheme could run something.
 std::string sources(const Result& result) {
   std::string items;
-  for (const std::string& source : result.sources) {
+  for (const std::string& source : result.scenario.sources) {
     const bool web = source.starts_with("https://") || source.starts_with("http://");
     const std::string link = fmt::format(R"(a rel="noreferrer" href="{}")", xml_escape(source));
     items += element("li", text_element(web ? link : "span", source));
@@ -87,11 +87,12 @@ std::string sources(const Result& result) {
 
 std::string about(const Result& result) {
   if (!result.error.empty()) return element(R"(pre class="error")", xml_escape_lines(result.error));
-  return element(R"(section class="about")",
-                 "<h3>The scenario</h3>" + text_element("p", result.description) + sources(result) +
-                     labelled("File:", result.file) + text_element("p", effort_text(result.stats)) +
-                     element("details", "<summary>Every field, with the Lua sources</summary>" +
-                                            element("pre", xml_escape_lines(result.scenario))));
+  return element(
+      R"(section class="about")",
+      "<h3>The scenario</h3>" + text_element("p", result.scenario.description) + sources(result) +
+          labelled("File:", result.file) + text_element("p", effort_text(result.stats)) +
+          element("details", "<summary>Every field, with the Lua sources</summary>" +
+                                 element("pre", xml_escape_lines(result.scenario.text))));
 }
 
 class Page {
@@ -130,7 +131,7 @@ class Page {
     return fmt::format("scenario-{}-{}", result + 1, found - properties.begin() + 1);
   }
 
-  [[nodiscard]] std::string cell(std::string opening, const Entry& entry) const {
+  [[nodiscard]] std::string cell(std::string opening, const OverviewCell& entry) const {
     const Cell& cell = entry.cell;
     std::string html = xml_escape(cell.text);
     if (cell.result) {
@@ -146,16 +147,16 @@ class Page {
     for (const std::string& heading : overview.headings) {
       const std::vector<Result>& results = document_.results;
       const auto design = std::ranges::find(results, heading, &Result::name);
-      Entry entry{{.text = heading}};
+      OverviewCell entry{{.text = heading}};
       if (document_.comparison && design != results.end()) {
         entry.cell.result = design - results.begin();
       }
       headings += cell("th", entry);
     }
     std::string rows;
-    for (const std::vector<Entry>& row : overview.rows) {
+    for (const std::vector<OverviewCell>& row : overview.rows) {
       std::string cells;
-      for (const Entry& entry : row) cells += cell("td", entry);
+      for (const OverviewCell& entry : row) cells += cell("td", entry);
       rows += element("tr", cells) + "\n";
     }
     return text_element("h3", overview.title) +

@@ -3,48 +3,41 @@
 #include <fmt/format.h>
 
 #include "reports/diagram/scene.hpp"
+#include "reports/step_kinds.hpp"
 #include "reports/text.hpp"
 
 namespace locksim::reports::html {
-namespace {
 
-/// What a client is doing about a lock after a step of this kind.
-const std::map<std::string_view, std::string_view> phases{
-    {"attempt", "acquiring"}, {"failed", "failed to get"},
-    {"granted", "holds"},     {"enter", "in the critical section of"},
-    {"leave", "done with"},   {"releasing", "releasing"},
-    {"gave-up", "gave up on"}};
-
-}  // namespace
-
-void StatePanel::apply(const Step& step) {
+void StatePanel::apply(const TraceStep& step) {
   Facts& facts = facts_[step.actor];
   facts.clock_offset = step.clock_offset;
   if (step.keys) facts.keys = *step.keys;
-  if (const auto phase = phases.find(step.kind); phase != phases.end()) {
-    facts.beliefs[step.key] = phase->second;
-  }
-  if (step.until && (step.kind == "granted" || step.kind == "renewed")) {
+  if (const auto phase = traits_of(step.kind).phase; !phase.empty())
+    facts.beliefs[step.key] = phase;
+  if (step.until && (step.kind == RecordKind::granted || step.kind == RecordKind::renewed)) {
     facts.leases[step.key] = *step.until;
   }
-  if (step.kind == "releasing" || step.kind == "lost") facts.leases.erase(step.key);
-  if (step.kind == "promote") facts.role = "promoted to master";
-  if (step.kind == "demote" || step.kind == "follow") facts.role = "replica of " + step.peer;
-  if (step.kind == "finish" || step.kind == "crash") {
+  if (step.kind == RecordKind::releasing || step.kind == RecordKind::lost)
+    facts.leases.erase(step.key);
+  if (step.kind == RecordKind::promote) facts.role = "promoted to master";
+  if (step.kind == RecordKind::demote || step.kind == RecordKind::follow)
+    facts.role = "replica of " + step.peer;
+  if (step.kind == RecordKind::finish || step.kind == RecordKind::crash) {
     facts.beliefs.clear();
     facts.leases.clear();
   }
-  if (step.kind == "finish") facts.role = "finished";
+  if (step.kind == RecordKind::finish) facts.role = "finished";
 }
 
 std::string StatePanel::describe(const Actor& actor, std::size_t step) {
   const Facts& facts = facts_[actor.name];
   std::vector<std::string> lines;
   const auto add = [&](const std::string& line) { lines.push_back(printable(line)); };
-  for (const Interval& interval : property_.intervals) {
+  for (const TraceInterval& interval : property_.intervals) {
     if (diagram::is_outage(interval) && interval.actor == actor.name &&
         interval.start_step <= step && step < interval.end_step.value_or(step + 1)) {
-      add(interval.kind + (interval.end ? " until " + time_text(*interval.end) : ""));
+      add(std::string(name_of(interval.kind)) +
+          (interval.end ? " until " + time_text(*interval.end) : ""));
     }
   }
   if (!facts.role.empty()) add(facts.role);
@@ -52,7 +45,7 @@ std::string StatePanel::describe(const Actor& actor, std::size_t step) {
   for (const auto& [key, until] : facts.leases) {
     add((until > property_.trace[step].at ? "lease until " : "lease ended at ") + time_text(until));
   }
-  for (const StoredKey& key : facts.keys) {
+  for (const HeldKey& key : facts.keys) {
     add(fmt::format("{} = {}{}", key.key, truncate(key.value, 60),
                     key.expires                  ? ", expires at " + time_text(*key.expires)
                     : actor.role == Role::server ? ", no TTL"

@@ -21,11 +21,11 @@ class StatePanel {
     std::string role;
     std::map<std::string, std::string> beliefs;  ///< A client's, by lock.
     std::map<std::string, Millis> leases;
-    std::vector<StoredKey> keys;
+    std::vector<HeldKey> keys;
     Millis clock_offset = 0;
   };
 
-  void apply(const Step& step);
+  void apply(const TraceStep& step);
   [[nodiscard]] std::string describe(const Actor& actor, std::size_t step);
 
   const Property& property_;

@@ -46,6 +46,11 @@ exits 0 locksim check lease.json -o proof.json
 exits 0 locksim replay proof.json
 shows out "not checked again"
 
-# Results that users have saved must go on replaying.
-exits 0 locksim replay format-1.result
-shows out "VIOLATED mutual-exclusion"
+# Results that users have saved must go on replaying, and lose nothing on the way.
+for saved in "$repository"/tests/e2e/released/*.json; do
+  exits 0 locksim replay "$saved" -o replayed.json
+  json replayed.json '[.results[].properties[] | select(.verdict == "violated") | .replayed] | all(. == "as-saved")'
+  # A replay writes the evidence and the summary anew.
+  kept='.results | map(.properties[] |= del(.summary, .replayed, .headline, .cause, .trace, .intervals, .violation, .schedule))'
+  diff <(jq -S "$kept" "$saved") <(jq -S "$kept" replayed.json) >out || fail "$saved lost something"
+done

@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (parts.size() > 1) options.overrides = split(parts[1], '\n');
   nlohmann::ordered_json saved;
   try {
-    saved = load_scenario_text(parts.at(0), "fuzz.json", options).result_members()["scenario"];
+    saved = load_scenario_text(parts.at(0), "fuzz.json", options).saved();
   } catch (const InputError& error) {
     for (const std::string& line : split(error.what(), '\n')) {
       if (printable(line) != line) std::abort();
@@ -24,6 +24,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const LoadedScenario again =
       load_saved_scenario(nlohmann::ordered_json::parse(saved.dump()), "saved");
-  if (again.result_members()["scenario"] != saved) std::abort();
+  if (again.saved() != saved) std::abort();
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <random>
 
 #include "analysis/verify.hpp"
@@ -107,14 +108,14 @@ TEST_CASE("random scenarios: check and simulate agree, and a larger fault never 
       const Finding checked = check_property(small.scenario, maker.property, limits);
       ++verdicts.at(static_cast<std::size_t>(checked.verdict));
       if (checked.verdict == Verdict::violated) {
-        CHECK(replay_schedule(small.scenario, maker.property, checked.evidence["schedule"], {})
-                  .verdict == Verdict::violated);
+        CHECK(replay_schedule(small.scenario, maker.property, checked.evidence.schedule).verdict ==
+              Verdict::violated);
         CHECK(check_property(maker.with_fault(2).scenario, maker.property, limits, false).verdict !=
               Verdict::holds);
       } else {
-        WARN(checked.shortfall != Shortfall::approximation);
+        WARN(checked.reason != InconclusiveReason::approximation);
         const Finding simulated = simulate_property(small.scenario, maker.property, 1, 100, {});
-        CHECK(simulated.shortfall != Shortfall::approximation);
+        CHECK(simulated.reason != InconclusiveReason::approximation);
         CHECK((checked.verdict != Verdict::holds || simulated.verdict != Verdict::violated));
       }
     }());

@@ -68,7 +68,7 @@ TEST_CASE("a seed gives the same run whichever runs came before it") {
 
 TEST_CASE("a lock that nobody can take proves nothing") {
   const Finding finding = finding_of("mutual-exclusion", {}, "function Lock:acquire() end");
-  CHECK(finding.shortfall == Shortfall::nothing_tested);
+  CHECK(finding.reason == InconclusiveReason::nothing_tested);
 }
 
 TEST_CASE("a WAIT does not outlive its connection") {

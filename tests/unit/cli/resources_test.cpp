@@ -56,10 +56,10 @@ TEST_CASE("sizes need a unit") {
 
 TEST_CASE("searches that run at once share the memory, and spare threads go to a search") {
   const auto limits_with = [](int searches) {
-    Subject subject;
+    ScenarioRun run;
     sim::Limits seen;
-    std::vector<Job> jobs(searches, {&subject, "", [](Checker&) {}});
-    jobs[0].run = [&seen](Checker& checker) { seen = checker.limits(); };
+    std::vector<Job> jobs(searches, {&run, "", [](Checker&) {}});
+    jobs[0].work = [&seen](Checker& checker) { seen = checker.limits(); };
     run_jobs(jobs, {.threads = 4, .time_limit = std::chrono::hours(1), .memory_bytes = 1U << 30});
     return std::pair(seen.threads, seen.memory_bytes);
   };
@@ -69,15 +69,15 @@ TEST_CASE("searches that run at once share the memory, and spare threads go to a
 }
 
 TEST_CASE("a fault in one scenario's job is that scenario's alone, and gives its own status") {
-  std::vector<Subject> subjects(2);
+  std::vector<ScenarioRun> scenarios(2);
   bool other_ran = false;
-  run_jobs({{&subjects[0], "", [](Checker&) { throw std::logic_error("first"); }},
-            {&subjects[0], "", [](Checker&) { throw InputError("second"); }},
-            {&subjects[1], "", [&](Checker&) { other_ran = true; }}},
+  run_jobs({{&scenarios[0], "", [](Checker&) { throw std::logic_error("first"); }},
+            {&scenarios[0], "", [](Checker&) { throw InputError("second"); }},
+            {&scenarios[1], "", [&](Checker&) { other_ran = true; }}},
            {.threads = 3, .time_limit = std::chrono::hours(1), .memory_bytes = 1U << 30});
-  CHECK(subjects[0].error.ends_with("first"));
-  CHECK(subjects[1].sound());
+  CHECK(scenarios[0].error.ends_with("first"));
+  CHECK(scenarios[1].ok());
   CHECK(other_ran);
-  subjects.pop_back();
-  CHECK(status_of(document_of("check", subjects)) == ExitStatus::internal_fault);
+  scenarios.pop_back();
+  CHECK(status_of(document_of(AnalysisKind::check, scenarios)) == ExitStatus::internal_fault);
 }

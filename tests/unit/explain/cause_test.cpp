@@ -117,8 +117,8 @@ TEST_CASE("what a replica holds does not hide the mechanism") {
     expected = "jumped 11 s forward, so A's key on replica2 expired";
   }
   const auto story = run.tell("mutual-exclusion", "B", "A");
-  CHECK(doctest::String(story["cause"].get<std::string>().c_str()) == Contains(expected));
-  CHECK(story["trace"][7]["text"] == "copies from master; stores A's key");
+  CHECK(doctest::String(story.cause.c_str()) == Contains(expected));
+  CHECK(story.trace[7].text == "copies from master; stores A's key");
 }
 
 TEST_CASE("a split vote names the node in both majorities") {
@@ -188,8 +188,8 @@ TEST_CASE("a late commit is not the lock's fault") {
   run.call("B", "db", {"READ"}, Value::of_number(1));
   run.call("A", "db", {"COMMIT"}, Value::status("OK"));
   const auto story = run.tell("no-oversell", "db", "", "2 sold from a stock of 1");
-  CHECK(story["headline"] == "2 sold from a stock of 1.");
-  const doctest::String cause = story["cause"].get<std::string>().c_str();
+  CHECK(story.headline == "2 sold from a stock of 1.");
+  const doctest::String cause = story.cause.c_str();
   CHECK(cause == Contains("The holders took turns"));
   CHECK(cause == Contains("A's COMMIT, sent after it left"));
 }

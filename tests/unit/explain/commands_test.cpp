@@ -35,7 +35,7 @@ TEST_CASE("replies keep their types") {
   const Value reply =
       Value::of_items({Value::of_number(1), Value::of_string("1"), Value(), Value::status("OK")});
   CHECK(explain::reply_brief(reply) == R"([1, "1", nil, OK])");
-  CHECK(explain::reply_json(reply).dump() == R"([1,"1",null,{"ok":"OK"}])");
+  CHECK(explain::plain_reply(reply) == reply);
   CHECK(explain::reply_brief(Value::error("BUSY Redis is busy")) == "error BUSY");
   CHECK(explain::reply_brief(Value::of_number(1'700'000'000'000)) == "1700000000000");
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
@@ -84,15 +83,15 @@ class Run {
     add(releasing, client, {.key = "lock"});
   }
 
-  nlohmann::ordered_json tell(const std::string& property, const std::string& actor,
-                              const std::string& peer = "", const std::string& text = "") {
+  reports::Evidence tell(const std::string& property, const std::string& actor,
+                         const std::string& peer = "", const std::string& text = "") {
     add(violation, actor, {.peer = peer, .key = "lock", .text = text});
-    return tell_story(scenario, property, records);
+    return explain::tell_story(scenario, property, records);
   }
 
   std::string cause(const std::string& property, const std::string& actor,
                     const std::string& peer = "") {
-    return tell(property, actor, peer)["cause"];
+    return tell(property, actor, peer).cause;
   }
 
   Scenario scenario;

@@ -6,10 +6,12 @@ namespace locksim::test {
 namespace {
 
 using enum RecordKind;
-using Json = nlohmann::ordered_json;
+using reports::Evidence;
+using reports::IntervalKind;
+using reports::TraceInterval;
 
 /// A overruns while paused. C asks in vain, and matters to nobody.
-Json overrun_story() {
+Evidence overrun_story() {
   Run run;
   run.take("A");
   run.add(attempt, "C", {.key = "lock"});
@@ -21,42 +23,42 @@ Json overrun_story() {
   return run.tell("mutual-exclusion", "B", "A");
 }
 
-Json interval_of(const Json& story, const std::string& actor, const std::string& kind) {
-  for (const Json& interval : story["intervals"]) {
-    if (interval["actor"] == actor && interval["kind"] == kind) return interval;
+TraceInterval interval_of(const Evidence& story, const std::string& actor, IntervalKind kind) {
+  for (const TraceInterval& interval : story.intervals) {
+    if (interval.actor == actor && interval.kind == kind) return interval;
   }
-  return {};
+  throw std::out_of_range("no such interval");
 }
 
 }  // namespace
 
 TEST_CASE("steps speak in Redis terms") {
-  const Json trace = overrun_story()["trace"];
-  CHECK(trace[1]["text"] == "sends SET lock A1 NX PX 10000 to redis");
-  CHECK(trace[2]["text"] == "runs A's SET NX: OK; key until 10.001");
-  CHECK(trace[4]["reply"] == Json{{"ok", "OK"}});
-  CHECK(trace.back()["kind"] == "violation");
+  const auto trace = overrun_story().trace;
+  CHECK(trace[1].text == "sends SET lock A1 NX PX 10000 to redis");
+  CHECK(trace[2].text == "runs A's SET NX: OK; key until 10.001");
+  CHECK(trace[4].reply == Value::status("OK"));
+  CHECK(trace.back().kind == violation);
 }
 
 TEST_CASE("the causal past has expiry and faults, but no bystander") {
-  const Json story = overrun_story();
-  for (std::size_t index = 0; index < story["trace"].size(); ++index) {
-    const Json& step = story["trace"][index];
-    CAPTURE(step.dump());
-    CHECK(step["causal"] == (step["actor"] != "C" && step.value("peer", "") != "C"));
-    for (const Json& cause : step["causes"]) CHECK(cause < index);
+  const Evidence story = overrun_story();
+  for (std::size_t index = 0; index < story.trace.size(); ++index) {
+    const auto& step = story.trace[index];
+    CAPTURE(step.text);
+    CHECK(step.causal == (step.actor != "C" && step.peer != "C"));
+    for (const std::size_t cause : step.causes) CHECK(cause < index);
   }
 }
 
 TEST_CASE("intervals end at a step, at a known time or not at all") {
-  const Json story = overrun_story();
-  CHECK(interval_of(story, "redis", "key")["end_ms"] == 10'001);
-  CHECK(story["trace"][interval_of(story, "redis", "key")["end_step"].get<std::size_t>()]["kind"] ==
-        "expire");
-  CHECK(interval_of(story, "A", "lease")["end_ms"] == 10'000);
-  CHECK(interval_of(story, "A", "lease")["end_step"].is_null());
-  CHECK(interval_of(story, "A", "paused")["end_ms"] == 12'004);
-  CHECK(interval_of(story, "A", "critical-section")["end_ms"].is_null());
+  const Evidence story = overrun_story();
+  CHECK(interval_of(story, "redis", IntervalKind::key).end == 10'001);
+  CHECK(story.trace[interval_of(story, "redis", IntervalKind::key).end_step.value()].kind ==
+        expire);
+  CHECK(interval_of(story, "A", IntervalKind::lease).end == 10'000);
+  CHECK(interval_of(story, "A", IntervalKind::lease).end_step == std::nullopt);
+  CHECK(interval_of(story, "A", IntervalKind::paused).end == 12'004);
+  CHECK(interval_of(story, "A", IntervalKind::critical_section).end == std::nullopt);
 }
 
 TEST_CASE("a renewal extends a lease, unless it comes too late") {
@@ -66,16 +68,17 @@ TEST_CASE("a renewal extends a lease, unless it comes too late") {
   run.add(renewed, "A", {.key = "lock", .until = 15'000});
   run.now = 16'000;
   run.add(renewed, "A", {.key = "lock", .until = 26'000});
-  const Json story = run.tell("assertions", "A");
+  const Evidence story = run.tell("assertions", "A");
   std::vector<std::pair<Millis, Millis>> leases;
-  for (const Json& interval : story["intervals"]) {
-    if (interval["kind"] == "lease") leases.emplace_back(interval["start_ms"], interval["end_ms"]);
+  for (const TraceInterval& interval : story.intervals) {
+    if (interval.kind == IntervalKind::lease)
+      leases.emplace_back(interval.start, interval.end.value());
   }
   CHECK(leases == std::vector<std::pair<Millis, Millis>>{{2, 15'000}, {16'000, 26'000}});
 }
 
 TEST_CASE("a story needs its violation") {
-  CHECK_THROWS_AS(tell_story({}, "assertions", {}), std::logic_error);
+  CHECK_THROWS_AS(explain::tell_story({}, "assertions", {}), std::logic_error);
 }
 
 }  // namespace locksim::test

@@ -12,16 +12,15 @@ namespace {
 
 /// Writes a trace step by step.
 struct Sketch {
-  Property property{.name = "mutual-exclusion",
-                    .verdict = Verdict::violated,
-                    .actors = {{"A"}, {"B"}, {"r1", Role::server}},
-                    .usual_delay = 50};
+  Property property{{.actors = {{"A"}, {"B"}, {"r1", Role::server}}, .usual_delay = 50},
+                    "mutual-exclusion",
+                    Verdict::violated};
   Millis now = 0;
   std::int64_t messages = 0;
 
-  Step& add(const std::string& actor, const std::string& kind, const std::string& label = "",
-            const std::string& peer = "", std::optional<std::int64_t> message = {}) {
-    return property.trace.emplace_back(Step{
+  TraceStep& add(const std::string& actor, RecordKind kind, const std::string& label = "",
+                 const std::string& peer = "", std::optional<std::int64_t> message = {}) {
+    return property.trace.emplace_back(TraceStep{
         .at = now, .actor = actor, .kind = kind, .peer = peer, .label = label, .message = message});
   }
 
@@ -31,20 +30,20 @@ struct Sketch {
             Millis delay = 1) {
     const std::int64_t first = messages;
     const std::int64_t size = std::ssize(replies);
-    for (const auto& reply : replies) add(client, "send", label, reply.first, messages++);
+    for (const auto& reply : replies) add(client, RecordKind::send, label, reply.first, messages++);
     now += delay;
     for (const auto& [server, reply] : replies) {
-      add(server, "execute", label, client, messages - size);
-      add(server, "answer", reply, client, messages++);
+      add(server, RecordKind::execute, label, client, messages - size);
+      add(server, RecordKind::answer, reply, client, messages++);
     }
     now += delay;
     std::int64_t message = first + size;
-    for (const auto& [server, reply] : replies) add(client, "receive", reply, server, message++);
+    for (const auto& [server, reply] : replies)
+      add(client, RecordKind::receive, reply, server, message++);
   }
 
   /// An interval from the latest step.
-  std::size_t open(const std::string& actor, const std::string& kind,
-                   std::optional<Millis> end = {}) {
+  std::size_t open(const std::string& actor, IntervalKind kind, std::optional<Millis> end = {}) {
     property.intervals.push_back({actor, kind, "A", "lock", now, property.trace.size() - 1, end});
     return property.intervals.size() - 1;
   }
@@ -55,12 +54,12 @@ struct Sketch {
   }
 
   void enter(const std::string& client) {
-    add(client, "enter");
-    open(client, "critical-section");
+    add(client, RecordKind::enter);
+    open(client, IntervalKind::critical_section);
   }
 
   Scene clash() {
-    add("B", "violation");
+    add("B", RecordKind::violation);
     property.violation = {property.trace.size() - 1, {"A", "B"}, "lock", now, now, "both inside"};
     return make_scene(property);
   }
@@ -71,9 +70,9 @@ Sketch overrun() {
   Sketch sketch;
   sketch.call("A", "SET NX");
   sketch.enter("A");
-  sketch.open("A", "lease", 30'000);
+  sketch.open("A", IntervalKind::lease, 30'000);
   sketch.now = 30'001;
-  sketch.add("r1", "expire", "key expires");
+  sketch.add("r1", RecordKind::expire, "key expires");
   sketch.call("B", "SET NX");
   sketch.enter("B");
   return sketch;
@@ -101,22 +100,23 @@ Sketch random_sketch() {
   };
   const auto client = [] { return *rc::gen::element<std::string>("A", "B", "C"); };
   std::vector<std::size_t> open;
-  sketch.add("A", "start");
+  sketch.add("A", RecordKind::start);
   for (int turn = *rc::gen::inRange(0, 16); turn > 0; --turn) {
     sketch.now += *rc::gen::element<Millis>(0, 0, 1, 40, 30'000, Millis{1} << 40);
     const int choice = *rc::gen::element(0, 1, 2, 3, 4);
     if (choice == 0) {
       sketch.call(client(), label(), {{"r1", label()}, {"r2", label()}}, *rc::gen::element(0, 1));
     } else if (choice == 1) {
-      sketch.add("r1", "clock-jump", label()).fault = "clock-jump";
+      sketch.add("r1", RecordKind::clock_jump, label()).fault = "clock-jump";
     } else if (choice == 2) {
-      sketch.add(client(), "send", label(), "r2", sketch.messages++);
+      sketch.add(client(), RecordKind::send, label(), "r2", sketch.messages++);
     } else if (choice == 3 || open.empty()) {
-      const std::string actor = sketch.add(client(), "enter").actor;
-      const auto kind = *rc::gen::element<std::string>("critical-section", "lease", "paused");
+      const std::string actor = sketch.add(client(), RecordKind::enter).actor;
+      const auto kind = *rc::gen::element(IntervalKind::critical_section, IntervalKind::lease,
+                                          IntervalKind::paused);
       open.push_back(sketch.open(actor, kind, sketch.now + *rc::gen::element(0, 7, 50'000)));
     } else {
-      sketch.add(sketch.property.intervals[open.back()].actor, "leave");
+      sketch.add(sketch.property.intervals[open.back()].actor, RecordKind::leave);
       sketch.close(open.back());
       open.pop_back();
     }
@@ -198,10 +198,10 @@ TEST_CASE("in one millisecond, unrelated steps line up, but a cause and a depart
   Sketch sketch;
   sketch.enter("A");
   sketch.now = 5;
-  sketch.add("r1", "expire");
-  sketch.add("A", "leave");
-  sketch.add("B", "enter");
-  sketch.add("r1", "execute").causes = {3};
+  sketch.add("r1", RecordKind::expire);
+  sketch.add("A", RecordKind::leave);
+  sketch.add("B", RecordKind::enter);
+  sketch.add("r1", RecordKind::execute).causes = {3};
   CHECK(make_timeline(sketch.property).column_of == std::vector<std::size_t>{0, 1, 1, 2, 3});
 }
 
@@ -209,7 +209,7 @@ TEST_CASE("in a crowd, a client that had no part in the violation has no lane") 
   Sketch sketch = overrun();
   for (const char* name : {"C", "D", "E"}) {
     sketch.property.actors.push_back({name});
-    sketch.add(name, "failed", "fails").causal = name[0] == 'D';
+    sketch.add(name, RecordKind::failed, "fails").causal = name[0] == 'D';
   }
   const Scene scene = sketch.clash();
   CHECK(scene.lane_of("D"));
@@ -218,9 +218,9 @@ TEST_CASE("in a crowd, a client that had no part in the violation has no lane") 
 
 TEST_CASE("a message is drawn as lost, or as still on its way") {
   Sketch sketch;
-  sketch.add("A", "send", "DEL", "r1", 1);
-  sketch.add("r1", "drop", "", "A", 1).causal = false;
-  sketch.add("B", "send", "GET", "r1", 2).causal = false;
+  sketch.add("A", RecordKind::send, "DEL", "r1", 1);
+  sketch.add("r1", RecordKind::drop, "", "A", 1).causal = false;
+  sketch.add("B", RecordKind::send, "GET", "r1", 2).causal = false;
   const Scene scene = sketch.clash();
   REQUIRE(scene.arrows.size() == 2);
   CHECK(scene.arrows[0].fate == Fate::lost);
@@ -234,7 +234,7 @@ TEST_CASE("a loop shows its first and last turns, and a fault in it is never fol
   for (int turn = 0; turn < 100; ++turn) {
     sketch.now += 10'000;
     sketch.call("A", "renew");
-    if (turn == 50) sketch.add("r1", "clock-jump", "clock -3 s").fault = "clock-jump";
+    if (turn == 50) sketch.add("r1", RecordKind::clock_jump, "clock -3 s").fault = "clock-jump";
   }
   const Scene scene = sketch.clash();
   CHECK(std::ranges::count(scene.timeline.columns, true, &Column::repeats) == 2);
@@ -245,7 +245,7 @@ TEST_CASE("a loop shows its first and last turns, and a fault in it is never fol
 
 TEST_CASE("a trace that never repeats is cut to its end and its faults") {
   Sketch sketch;
-  sketch.add("r1", "evict", "evicts").fault = "eviction";
+  sketch.add("r1", RecordKind::evict, "evicts").fault = "eviction";
   for (int turn = 0; turn < 500; ++turn) sketch.call("A", std::to_string(turn));
   const Scene scene = sketch.clash();
   CHECK(scene.timeline.columns.size() <= most_steps_shown);
@@ -259,26 +259,23 @@ TEST_CASE("no text of a result becomes markup in the picture or the page") {
   Sketch sketch = overrun();
   sketch.property.actors.push_back({evil});
   sketch.call(evil, evil, {{"r1", evil}});
-  sketch.add("r1", evil, evil).keys = {{evil, evil, {evil}}};
-  sketch.open("r1", evil);
+  sketch.add("r1", RecordKind::note, evil).keys = {{evil, evil, {evil}}};
+  sketch.property.intervals[sketch.open("r1", IntervalKind::key)].owner = evil;
   sketch.clash();
   Property& property = sketch.property;
   property.name = property.headline = property.cause = property.violation->label = evil;
   property.fixes = {{{evil}, evil}};
-  property.margins = {{.field = evil, .text = evil}};
-  Document document{evil, "check"};
-  document.results = {{evil,
-                       evil,
-                       "",
-                       evil,
-                       {"https://" + evil, "javascript:" + evil},
-                       evil,
-                       {{evil, evil}},
-                       {evil},
-                       {property}}};
+  property.margins = {Margin{.field = evil, .text = evil}};
+  Document document{evil};
+  document.results = {{.name = evil,
+                       .file = evil,
+                       .scenario = {evil, evil, {"https://" + evil, "javascript:" + evil}},
+                       .assumptions = {{evil, evil}},
+                       .faults_not_tried = {evil},
+                       .properties = {property}}};
   for (int form = 0; form < 4; ++form) {
     if (form == 1) document.results.push_back({.name = evil, .error = evil});
-    if (form == 2) document.command = "margins";
+    if (form == 2) document.command = AnalysisKind::margins;
     if (form == 3) document.comparison = {{evil}, {{evil, evil, {{Verdict::violated, evil, 0}}}}};
     for (const auto render : {render_svg, html::render_html}) {
       const std::string text = render(document, {.replay_command = evil});
@@ -293,7 +290,7 @@ TEST_CASE("no text of a result becomes markup in the picture or the page") {
 TEST_CASE("a trace of one step that is nobody's can be drawn") {
   Sketch sketch;
   sketch.property.actors.clear();
-  sketch.add("", "quiet");
+  sketch.add("", RecordKind::quiet);
   const Layout layout = lay_out(make_scene(sketch.property));
   CHECK(layout.lanes.empty());
   CHECK(layout.x.size() == 2);

@@ -14,7 +14,7 @@ using doctest::Contains;
 
 doctest::String drawn(const char* extension, const Json& document,
                       const reports::Options& options = {}) {
-  return reports::render(extension, document, options).c_str();
+  return rendered(extension, document, options).c_str();
 }
 
 /// A violation that was expected, one that was not, a proof, a limit and a bad file.
@@ -36,8 +36,8 @@ Json mixed_suite() {
 }  // namespace
 
 TEST_CASE("the terminal puts verdict, cause and assumptions before the trace") {
-  CHECK(reports::render(".txt", Sample().overrun().document(),
-                        {.replay_command = "locksim replay r.json"}) == R"(Sample of A
+  CHECK(rendered(".txt", Sample().overrun().document(),
+                 {.replay_command = "locksim replay r.json"}) == R"(Sample of A
 
 VIOLATED mutual-exclusion
 A broke it.
@@ -123,8 +123,7 @@ TEST_CASE("a wide comparison comes in pieces that fit, and loses no cell") {
                             {"result", 0}});
   }
   document["comparison"]["rows"] = {row};
-  for (const std::string& line : split(reports::render(".txt", document), '\n'))
-    CHECK(line.size() <= 80);
+  for (const std::string& line : split(rendered(".txt", document), '\n')) CHECK(line.size() <= 80);
   for (const Json& cell : row["cells"]) {
     for (const char* extension : {".txt", ".md", ".xml"}) {
       CHECK(drawn(extension, document) == Contains(cell["text"].get<std::string>().c_str()));
@@ -148,7 +147,7 @@ TEST_CASE("awkward names stay text") {
 TEST_CASE("Chinese names keep the columns of a trace in line") {
   std::set<int> starts;
   for (const std::string& line :
-       split(reports::render(".txt", Sample("订单").overrun().document()), '\n')) {
+       split(rendered(".txt", Sample("订单").overrun().document()), '\n')) {
     CHECK(reports::display_width(line) <= 80);
     for (const char* cell : {"  keys  ", "  订单 . 订单", "  .    . .  "}) {
       if (line.find(cell) != std::string::npos)

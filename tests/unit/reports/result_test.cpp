@@ -35,7 +35,7 @@ TEST_CASE("whatever stands in any member, a result is refused or drawn") {
     document[Json::json_pointer(leaf.key())] = strangers[turn++ % strangers.size()];
     try {
       for (const char* extension : {".txt", ".md", ".dot", ".xml"}) {
-        drawn += reports::render(extension, document).empty() ? 0 : 1;
+        drawn += rendered(extension, document).empty() ? 0 : 1;
       }
     } catch (const reports::BadResult& error) {
       CHECK(doctest::String(error.what()) == doctest::Contains(" must be "));

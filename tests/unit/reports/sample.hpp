@@ -3,6 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "reports/formats/render.hpp"
+#include "reports/json/json.hpp"
+
 namespace locksim::test {
 
 using Json = nlohmann::ordered_json;
@@ -98,6 +101,11 @@ class Sample {
   Json trace_ = Json::array();
   int messages_ = 0;
 };
+
+inline std::string rendered(const char* extension, const Json& document,
+                            const reports::Options& options = {}) {
+  return reports::render(extension, reports::read_document(document), options);
+}
 
 inline Json& property_in(Json& document, std::size_t result = 0) {
   return document["results"][result]["properties"]["mutual-exclusion"];

@@ -56,14 +56,14 @@ TEST_CASE_FIXTURE(OwnRecipe, "a user's recipe is read once, and travels with the
   fs::remove_all(folder);
   CHECK(lock_setting(first.with({"lock.ttl=8s"}), "grace") == 4000);
 
-  nlohmann::ordered_json saved = first.result_members()["scenario"];
+  nlohmann::ordered_json saved = first.saved();
   CHECK(load_saved_scenario(saved, "r").scenario.files == first.scenario.files);
   saved["files"]["locks/set-nx-px.lua"] = "error('the stored text')";
   check_says(error_of([&] { load_saved_scenario(saved, "r"); }), "the stored text");
 }
 
 TEST_CASE_FIXTURE(OwnRecipe, "a saved scenario reads no file") {
-  nlohmann::ordered_json saved = loaded().result_members()["scenario"];
+  nlohmann::ordered_json saved = loaded().saved();
   saved["lock"]["recipe"] = (folder / "locks/redlock.lua").string();
   check_says(error_of([&] { load_saved_scenario(saved, "r"); }), "no other may be read");
 }

@@ -27,8 +27,7 @@ TEST_CASE("groups have their own settings") {
   CHECK((scenario.clients[1].process == 0 && scenario.clients[2].process == 1));
   CHECK(scenario.faults[0].clients == Indices{2});
   CHECK(loaded.fault_paths == Names{"faults.pause.0", "faults.pause.1"});
-  CHECK(*load_saved_scenario(loaded.result_members()["scenario"], "r").resolved ==
-        *loaded.resolved);
+  CHECK(*load_saved_scenario(loaded.saved(), "r").resolved == *loaded.resolved);
 }
 
 TEST_CASE("a group inherits the lock's given parameters") {

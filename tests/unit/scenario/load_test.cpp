@@ -154,9 +154,9 @@ TEST_CASE("every built-in program starts from a starter, and comes back from a r
       loaded = loaded.with({"faults." + name + "=" + find_fault_type(name)->example});
     }
     CHECK(loaded.faults_not_tried.empty());
-    const nlohmann::ordered_json saved = loaded.result_members()["scenario"];
+    const nlohmann::ordered_json saved = loaded.saved();
     const LoadedScenario again = load_saved_scenario(saved, "result.json");
-    CHECK(again.result_members()["scenario"] == saved);
+    CHECK(again.saved() == saved);
     CHECK(again.scenario.groups[0].lock.settings == loaded.scenario.groups[0].lock.settings);
     for (std::size_t i = 0; i < loaded.scenario.faults.size(); ++i) {
       CHECK(again.scenario.faults.at(i).clients == loaded.scenario.faults[i].clients);

@@ -1,23 +1,16 @@
-#include "cli/io/saved_result.hpp"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <vector>
 
-#include "analysis/version.hpp"
-#include "cli/io/files.hpp"
-#include "models/errors.hpp"
-#include "reports/result.hpp"
+#include "reports/json/json.hpp"
+#include "sim/text/input_error.hpp"
 
-namespace locksim::cli {
-
-using namespace analysis;
+namespace locksim::reports {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::size_t largest_result = std::size_t{64} << 20;
 constexpr std::size_t deepest_nesting = 64;
 constexpr int most_members = 1000;
 constexpr std::size_t most_values = 4'000'000;
@@ -48,31 +41,26 @@ bool has_modest_shape(std::string_view text) {
 
 }  // namespace
 
-Json parse_saved_result(std::string_view text, const std::string& origin) {
+Document parse_result(std::string_view text, const std::string& origin) {
   const auto refusal = [&origin](const std::string& why) {
     return InputError(fmt::format(
         "{}: not a locksim result: {}. `locksim check SCENARIO -o result.json` saves one.", origin,
         why));
   };
   if (!has_modest_shape(text)) throw refusal("it is nested too deeply, or has too many members");
-  Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  const Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (document.is_discarded()) throw refusal("it is not plain JSON, or is cut short");
   if (!document.contains("format")) throw refusal("it has no \"format\"");
-  if (document["format"] != result_format) {
+  if (document["format"] < oldest_result_format || document["format"] > result_format) {
     throw InputError(fmt::format(
-        "{}: this locksim reads only results of format {}. Use the version that wrote it.", origin,
-        result_format));
+        "{}: this locksim reads only results up to format {}. Use the version that wrote it.",
+        origin, result_format));
   }
   try {
-    reports::read_document(document);
-  } catch (const reports::BadResult& error) {
+    return read_document(document);
+  } catch (const BadResult& error) {
     throw refusal(error.what());
   }
-  return document;
 }
 
-Json read_saved_result(const std::string& path) {
-  return parse_saved_result(read_whole(path, largest_result), path);
-}
-
-}  // namespace locksim::cli
+}  // namespace locksim::reports

@@ -1,14 +1,15 @@
-#include "analysis/margins/question.hpp"
+#include "analysis/margins/variant_checker.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "analysis/outcome.hpp"
 #include "models/errors.hpp"
-#include "reports/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::analysis {
 
-Sample Inquiry::sample(const Variant& variant, const Hint& hint) {
+Sample VariantChecker::sample(const Variant& variant, const Hint& hint) {
   Finding finding;
   std::string identity;
   try {
@@ -32,24 +33,22 @@ Sample Inquiry::sample(const Variant& variant, const Hint& hint) {
     return {Answer::holds};
   }
   doubt = cause_of(finding);
-  return {hit_limit(finding.shortfall) ? Answer::stop : Answer::unknown};
+  return {hit_limit(finding.reason) ? Answer::stop : Answer::unknown};
 }
 
-std::string Inquiry::property_words() const {
-  return property.ends_with("-exclusion") || property.ends_with("-order") ? in_words(property)
-                                                                          : property;
+std::string VariantChecker::property_words() const {
+  const PropertyKind kind = kind_of_property(property);
+  const bool is_phrase =
+      is_exclusion(kind) || kind == PropertyKind::fencing_order || kind == PropertyKind::fifo_order;
+  return is_phrase ? in_words(property) : property;
 }
 
-Margin Inquiry::margin(const Threshold& threshold, std::string text) const {
-  const auto side = [](const std::optional<Millis>& value) {
-    return value ? Json(*value) : Json();
-  };
-  Margin margin;
-  margin.members = {{"holds_ms", side(threshold.holds)}, {"violated_ms", side(threshold.violated)}};
+MarginFinding VariantChecker::margin(const Threshold& threshold, std::string text) const {
+  MarginFinding margin{.reported = {.holds = threshold.holds, .violated = threshold.violated}};
   margin.verdict = threshold.violated ? Verdict::violated : Verdict::holds;
   if (threshold.stopped || (!threshold.holds && !threshold.violated)) {
     margin.verdict = Verdict::inconclusive;
-    margin.members["verdict"] = name_of(margin.verdict);
+    margin.reported.verdict = margin.verdict;
     margin.brief = "inconclusive";
   }
   const bool exact = threshold.holds && threshold.violated &&
@@ -58,7 +57,7 @@ Margin Inquiry::margin(const Threshold& threshold, std::string text) const {
     text += text.empty() ? "No verdict: " : " Other values have no verdict: ";
     text += doubt + ".";
   }
-  margin.members["text"] = text;
+  margin.reported.text = text;
   return margin;
 }
 

@@ -1,16 +1,12 @@
-#include "analysis/schedule_json.hpp"
-
-#include <fmt/format.h>
+#include "reports/json/schedule.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "models/errors.hpp"
-
-namespace locksim::analysis {
+namespace locksim::reports::json {
 
 using Json = nlohmann::ordered_json;
 
-Json schedule_to_json(const sim::Schedule& schedule) {
+Json write_schedule(const sim::Schedule& schedule) {
   Json json = Json::array();
   for (const sim::Entry& entry : schedule) {
     Json& item = json.emplace_back(Json{{"at_ms", entry.at}, {"event", entry.event}});
@@ -21,18 +17,16 @@ Json schedule_to_json(const sim::Schedule& schedule) {
   return json;
 }
 
-sim::Schedule schedule_from_json(const Json& json) {
+sim::Schedule read_schedule(const Json& json, int /*format*/, const Place& place) {
+  place.require(json.is_array(), "a list");
   sim::Schedule schedule;
-  const auto refuse = [&] {
-    return InputError(fmt::format(
-        "entry {} of the saved schedule is malformed. Make the result again with `locksim check`",
-        schedule.size()));
+  const auto require_entry = [&](bool condition) {
+    place.item(schedule.size()).require(condition, "an entry as `locksim check` writes it");
   };
   const auto whole = [&](const Json& number) {
-    if (!number.is_number_integer()) throw refuse();
-    return number.get<sim::Millis>();
+    require_entry(number.is_number_integer());
+    return number.get<Millis>();
   };
-  if (!json.is_array() || json.empty()) throw refuse();
   try {
     for (const Json& item : json) {
       sim::Entry entry{whole(item.at("at_ms")), item.at("event").get<std::string>(), {}};
@@ -42,9 +36,9 @@ sim::Schedule schedule_from_json(const Json& json) {
       schedule.push_back(std::move(entry));
     }
   } catch (const Json::exception&) {
-    throw refuse();
+    require_entry(false);
   }
   return schedule;
 }
 
-}  // namespace locksim::analysis
+}  // namespace locksim::reports::json

@@ -1,4 +1,4 @@
-#include "analysis/explain/history.hpp"
+#include "analysis/explain/run_log.hpp"
 
 #include <algorithm>
 #include <set>
@@ -15,7 +15,7 @@ Found look_up(const std::map<int, Index>& links, int message) {
 
 }  // namespace
 
-History::History(const Scenario& scenario, const std::vector<Record>& records)
+RunLog::RunLog(const Scenario& scenario, const std::vector<Record>& records)
     : scenario_(scenario), records_(records) {
   std::set<std::string> locks;
   std::map<std::string, std::vector<std::size_t>> open;
@@ -32,7 +32,7 @@ History::History(const Scenario& scenario, const std::vector<Record>& records)
   several_locks_ = locks.size() > 1;
 }
 
-void History::follow_keys(Index index, std::vector<std::size_t>& open) {
+void RunLog::follow_keys(Index index, std::vector<std::size_t>& open) {
   const Record& record = records_[index];
   const std::vector<HeldKey>& before = keys_before(record.actor, index);
   std::vector<std::size_t> still_open;
@@ -63,31 +63,31 @@ void History::follow_keys(Index index, std::vector<std::size_t>& open) {
   key_records_[record.actor].push_back(index);
 }
 
-bool History::is_client(const std::string& actor) const {
+bool RunLog::is_client(const std::string& actor) const {
   return !actor.empty() && actor != "sentinels" &&
          std::ranges::count(scenario_.servers, actor) == 0;
 }
 
-bool History::is_database(const std::string& actor) const {
+bool RunLog::is_database(const std::string& actor) const {
   return scenario_.has_database && actor == scenario_.servers.back();
 }
 
-std::string History::session_word() const {
+std::string RunLog::session_word() const {
   const DeploymentKind kind = scenario_.deployment.kind;
   if (kind == DeploymentKind::zookeeper) return "session";
   return kind == DeploymentKind::etcd ? "lease" : "";
 }
 
-Found History::origin(int message) const { return look_up(origins_, message); }
-Found History::handling(int request) const { return look_up(handlings_, request); }
-Found History::answer(int request) const { return look_up(answers_, request); }
+Found RunLog::origin(int message) const { return look_up(origins_, message); }
+Found RunLog::handling(int request) const { return look_up(handlings_, request); }
+Found RunLog::answer(int request) const { return look_up(answers_, request); }
 
-std::string History::sender(Index index) const {
+std::string RunLog::sender(Index index) const {
   const Found sent = origin(records_[index].message);
   return sent ? records_[*sent].actor : records_[index].peer;
 }
 
-const Value& History::command(Index index) const {
+const Value& RunLog::command(Index index) const {
   const Record& record = records_[index];
   if (!record.command.is_nil()) return record.command;
   const bool names_request = record.kind == RecordKind::answer || record.kind == timeout;
@@ -95,7 +95,7 @@ const Value& History::command(Index index) const {
   return earlier && *earlier < index ? command(*earlier) : record.command;
 }
 
-const std::vector<HeldKey>& History::keys_before(const std::string& server, Index index) const {
+const std::vector<HeldKey>& RunLog::keys_before(const std::string& server, Index index) const {
   static const std::vector<HeldKey> nothing;
   const auto found = key_records_.find(server);
   if (found == key_records_.end()) return nothing;
@@ -103,33 +103,25 @@ const std::vector<HeldKey>& History::keys_before(const std::string& server, Inde
   return next == found->second.begin() ? nothing : *records_[*std::prev(next)].keys;
 }
 
-Found History::last(Index end, RecordKind kind, const std::string& actor) const {
+Found RunLog::last(Index end, RecordKind kind, const std::string& actor) const {
   return last(end, [&](Index index) {
     return records_[index].kind == kind && records_[index].actor == actor;
   });
 }
 
-Found History::first(Index start, RecordKind kind, const std::string& actor) const {
+Found RunLog::first(Index start, RecordKind kind, const std::string& actor) const {
   return first(start, [&](Index index) {
     return records_[index].kind == kind && records_[index].actor == actor;
   });
 }
 
-Found History::last_request(Index end, const std::string& client, const std::string& server) const {
+Found RunLog::last_request(Index end, const std::string& client, const std::string& server) const {
   return last(end, [&](Index index) {
     const Record& record = records_[index];
     return record.kind == execute &&
            (server.empty() ? !is_database(record.actor) : record.actor == server) &&
            sender(index) == client;
   });
-}
-
-bool spares_main_task(const Record& record) {
-  return !record.task.empty() && record.task != "main";
-}
-
-bool ends_client(const Record& record) {
-  return record.kind == crash || (record.kind == thread_death && !spares_main_task(record));
 }
 
 }  // namespace locksim::explain

@@ -7,6 +7,7 @@
 
 #include "models/scenario/scenario.hpp"
 #include "models/trace/record.hpp"
+#include "reports/trust.hpp"
 
 namespace locksim::explain {
 
@@ -26,9 +27,9 @@ struct Tenure {
 };
 
 /// The records of one run, with the links between them.
-class History {
+class RunLog {
  public:
-  History(const Scenario& scenario, const std::vector<Record>& records);
+  RunLog(const Scenario& scenario, const std::vector<Record>& records);
 
   const Record& operator[](Index index) const { return records_[index]; }
   [[nodiscard]] Index size() const { return records_.size(); }
@@ -91,9 +92,7 @@ class History {
   bool several_locks_ = false;
 };
 
-/// A crash, or the death of the main task.
-bool ends_client(const Record& record);
-/// Whether a pause or a death concerns only background tasks.
-bool spares_main_task(const Record& record);
+using reports::ends_client;
+using reports::spares_main_task;
 
 }  // namespace locksim::explain

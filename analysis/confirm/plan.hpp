@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <nlohmann/json_fwd.hpp>
 #include <set>
 #include <stdexcept>
 
@@ -16,29 +15,22 @@ struct NotPlayable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A step of a trace, with the members that reports have no use for.
-struct Move : reports::Step {
-  Value reply;
-  bool wrote = false;
-  std::int64_t connection = -1;
-  std::optional<std::size_t> copies;
-};
+using reports::TraceStep;
 
 /// A saved trace, vetted: it sends only commands that are modelled, and its scripts name nothing
 /// that could reach beyond them.
-struct Playbook {
-  std::vector<Move> moves;
+struct ConfirmPlan {
+  std::vector<TraceStep> steps;
   std::vector<std::string> masters;
   std::vector<std::string> replicas;  ///< Of the first master, at the start.
   bool cluster = false;
   bool waits_for_aof = false;
   double drift_rate = 0;
   std::set<std::pair<std::string, std::int64_t>> waiting;  ///< Servers and connections with a WAIT.
-  std::map<std::int64_t, std::size_t> answers;  ///< For each request, the move that answers it.
+  std::map<std::int64_t, std::size_t> answers;  ///< For each request, the step that answers it.
 };
 
-/// `trace` is the JSON from which `steps` were read. Throws NotPlayable.
-Playbook read_playbook(const Scenario& scenario, const std::vector<reports::Step>& steps,
-                       const nlohmann::ordered_json& trace);
+/// Throws NotPlayable.
+ConfirmPlan plan_confirmation(const Scenario& scenario, const std::vector<TraceStep>& steps);
 
 }  // namespace locksim::confirm
