@@ -56,7 +56,7 @@ class Mistakes {
 std::string field_path(std::string_view parent, std::string_view name);
 
 /// Reads JSON with comments. With an `option`, that is the place of every value. Reading goes on
-/// past a trailing comma or a repeated key; any other mistake raises.
+/// past a repeated key; any other mistake raises.
 Node parse_document(std::string_view text, Mistakes& mistakes, const std::string& option = "");
 
 /// Applies "path=value". `option` is what messages call it.

@@ -16,16 +16,11 @@ namespace {
 constexpr std::size_t deepest_nesting = 16;
 constexpr std::size_t most_json_values = 20'000;
 
-struct SyntaxError {
-  std::size_t end = 0;  ///< Just past the character that the parser stopped at.
-  std::string message;
-};
-
 /// Receives the JSON parser's events. The stream's position gives each value its line.
 class NodeBuilder {
  public:
-  NodeBuilder(const std::string& text, Mistakes& mistakes, std::string option)
-      : text_(text), stream_(text), mistakes_(mistakes), option_(std::move(option)) {}
+  NodeBuilder(std::string_view text, Mistakes& mistakes, std::string option)
+      : text_(text), stream_(std::string(text)), mistakes_(mistakes), option_(std::move(option)) {}
 
   /// Empty after a syntax error.
   std::optional<Node> build() {
@@ -35,10 +30,12 @@ class NodeBuilder {
     return parsed ? std::optional(std::move(root_)) : std::nullopt;
   }
 
-  [[nodiscard]] const SyntaxError& error() const { return error_; }
-  [[nodiscard]] bool in_list() const {
-    return !open_.empty() && open_.back().kind == Node::Kind::list;
+  /// After a syntax error: just past the character that the parser stopped at.
+  [[nodiscard]] std::size_t error_end() const { return error_end_; }
+  [[nodiscard]] bool root_closed() const {
+    return open_.empty() && root_.kind == Node::Kind::object;
   }
+  [[nodiscard]] bool awaits_value() const { return key_place_.has_value(); }
 
   /// The objects and lists that are open, as a field's path.
   [[nodiscard]] std::string path() const {
@@ -84,12 +81,8 @@ class NodeBuilder {
     return true;
   }
 
-  bool parse_error(std::size_t end, const std::string& token, const std::exception& error) {
-    error_ = {end, error.what()};
-    // The message quotes the user's text, which must not be taken for the parser's own words.
-    const std::string quoted = "last read: '" + token + "'";
-    const std::size_t place = error_.message.find(quoted);
-    if (place != std::string::npos) error_.message.erase(place, quoted.size());
+  bool parse_error(std::size_t end, const std::string& /*token*/, const std::exception& /*error*/) {
+    error_end_ = end;
     return false;
   }
 
@@ -139,7 +132,7 @@ class NodeBuilder {
     return add(std::move(node));
   }
 
-  const std::string& text_;
+  std::string_view text_;
   std::istringstream stream_;
   Mistakes& mistakes_;
   std::string option_;
@@ -148,88 +141,97 @@ class NodeBuilder {
   std::vector<std::set<std::string>> keys_seen_;
   std::string key_;
   std::optional<Place> key_place_;
-  SyntaxError error_;
+  std::size_t error_end_ = 0;
   std::size_t values_ = 0;
   std::size_t counted_ = 0;
   int line_ = 1;
 };
 
-/// The parser's message, in a user's terms.
-std::string explain_syntax(const SyntaxError& error, std::string_view text) {
-  const auto says = [&](std::string_view words) {
-    return error.message.find(words) != std::string::npos;
-  };
-  if (trimmed(text).empty()) return "there is no scenario here. `locksim init` writes a starter.";
-  if (says("UTF-8")) return "this is not UTF-8 text. Save the file as UTF-8.";
-  if (says("missing closing '*/'")) return "a comment is never closed. End it with */.";
-  if (says("control character") || says("missing closing quote")) {
-    return R"(a string is not closed, or holds a tab. End it on its line, and write \n or \t in it.)";
+/// What surrounds a place in JSON text that is valid up to there.
+struct Surroundings {
+  bool in_string = false;
+  bool in_comment = false;
+  std::size_t previous =
+      0;  ///< The last character before it that is no space, comment or open string.
+};
+
+Surroundings surroundings_of(std::string_view text, std::size_t place) {
+  Surroundings around;
+  for (std::size_t at = 0; at < place; ++at) {
+    if (around.in_string) {
+      around.in_string = text[at] != '"';
+      if (!around.in_string) around.previous = at;
+      if (text[at] == '\\') ++at;
+    } else if (text.substr(at, 2) == "//") {
+      at = std::min(text.find('\n', at), place);
+    } else if (text.substr(at, 2) == "/*") {
+      at = std::min(text.find("*/", at + 2), place) + 1;
+      around.in_comment = at > place;
+    } else if (text[at] == '"') {
+      around.in_string = true;
+    } else if (!trimmed(text.substr(at, 1)).empty()) {
+      around.previous = at;
+    }
   }
-  if (says("backslash"))
-    return R"(a backslash starts no valid escape. Write \\ for one, or / in a path.)";
-  if (says("unexpected end of input")) return "the text ends early. Close each { and [.";
-  const std::size_t last = std::min(error.end, text.size()) - 1;
-  const std::size_t line_start = last == 0 ? 0 : text.rfind('\n', last - 1) + 1;
-  const std::string line =
-      in_quotes(trimmed(text.substr(line_start, text.find('\n', last) - line_start)));
-  if (line.starts_with("\"```")) return "this is a Markdown fence. Remove the lines with ```.";
-  if (says("expected end of input"))
-    return fmt::format("there is more after the closing brace, in {}. Remove it.", line);
-  if (says("number overflow")) return fmt::format("a number in {} is too large.", line);
-  if (says("invalid literal") || says("invalid number") || says("invalid comment")) {
-    return fmt::format(
-        R"({} is not JSON. Put names and durations in straight double quotes, as in "ttl": "30s", and start comments with //.)",
-        line);
-  }
-  if (says("expected ':'")) return fmt::format("a colon is missing after a name in {}.", line);
-  if (says("expected '}'") || says("expected ']'")) {
-    return fmt::format("a comma or a closing bracket is missing in or before {}.", line);
-  }
-  return fmt::format(
-      R"({} is not JSON. Write each field as "name": value, with commas between fields.)", line);
+  return around;
 }
 
-/// The index of the comma, if the error is a comma before a closing bracket.
-std::optional<std::size_t> trailing_comma(const NodeBuilder& builder, std::string_view text) {
-  const SyntaxError& error = builder.error();
-  const std::string_view sign =
-      builder.in_list() ? "unexpected ']'; expected '['" : "unexpected '}'; expected string";
-  const std::size_t comma = text.rfind(',', error.end - 1);
-  if (error.message.find(sign) == std::string::npos || comma == std::string::npos)
-    return std::nullopt;
-  return comma;
+struct SyntaxError {
+  std::size_t end = 0;  ///< Just past the character to point at.
+  std::string message;
+};
+
+/// Judges by the text where the parser stopped, since the parser's own wording may change.
+SyntaxError explain_syntax(const NodeBuilder& builder, std::string_view text) {
+  const std::size_t end = builder.error_end();
+  if (trimmed(text).empty())
+    return {end, "there is no scenario here. `locksim init` writes a starter."};
+  if (!is_utf8(text)) return {end, "this is not UTF-8 text. Save the file as UTF-8."};
+  const std::size_t stop = std::min(end - 1, text.size());
+  const char found = stop < text.size() ? text[stop] : '\0';
+  const Surroundings around = surroundings_of(text, stop);
+  if (around.in_comment) return {end, "a comment is never closed. End it with */."};
+  if (around.in_string && found != '"') {
+    return {
+        end,
+        R"(a string is not closed, or holds a tab or a lone backslash. End it on its line, and write \n, \t or \\ in it.)"};
+  }
+  if (found == '\0') return {end, "the text ends early. Close each { and [."};
+  const std::size_t line_start = stop == 0 ? 0 : text.rfind('\n', stop - 1) + 1;
+  const std::string line =
+      in_quotes(trimmed(text.substr(line_start, text.find('\n', stop) - line_start)));
+  if (line.starts_with("\"```"))
+    return {end, "this is a Markdown fence. Remove the lines with ```."};
+  if (builder.root_closed())
+    return {end, "there is more after the closing brace, in " + line + ". Remove it."};
+  const char previous = text[around.previous];
+  if (previous == ',' && (found == '}' || found == ']')) {
+    return {around.previous + 1,
+            "JSON allows no comma after the last entry. Remove the trailing comma."};
+  }
+  if (builder.awaits_value() && previous == '"')
+    return {end, "a colon is missing after a name in " + line + "."};
+  if (previous != ':' && std::string_view("\"{}[]").find(found) != std::string_view::npos) {
+    return {end, "a comma or a closing bracket is missing in or before " + line + "."};
+  }
+  return {
+      end,
+      line +
+          R"( is not JSON. Write each field as in "ttl": "30s", with straight double quotes and commas between fields, and start comments with //.)"};
 }
 
 }  // namespace
 
 Node parse_document(std::string_view text, Mistakes& mistakes, const std::string& option) {
-  constexpr int most_repairs = 20;
   if (text.find('\0') != std::string_view::npos) {
     mistakes.add({0, option}, "",
                  "this is not UTF-8 text; it may be UTF-16. Save the file as UTF-8.");
     mistakes.raise();
   }
-  std::string repaired(text);
-  for (int repairs = 0; repairs < most_repairs; ++repairs) {
-    NodeBuilder builder(repaired, mistakes, option);
-    if (std::optional<Node> root = builder.build()) return std::move(*root);
-    const std::optional<std::size_t> comma = trailing_comma(builder, repaired);
-    if (!comma) {
-      mistakes.add(builder.place_before(builder.error().end), builder.path(),
-                   explain_syntax(builder.error(), repaired));
-      break;
-    }
-    repaired[*comma] = ' ';
-    // The nearest comma may be in a comment. Then the error stays, and the next one is tried.
-    NodeBuilder retry(repaired, mistakes, option);
-    if (retry.build() || retry.error().end != builder.error().end) {
-      mistakes.add(builder.place_before(*comma + 1), builder.path(),
-                   "JSON allows no comma after the last entry. Remove the trailing comma.");
-    } else if (repairs + 1 == most_repairs) {
-      mistakes.add(builder.place_before(builder.error().end), builder.path(),
-                   explain_syntax(builder.error(), repaired));
-    }
-  }
+  NodeBuilder builder(text, mistakes, option);
+  if (std::optional<Node> root = builder.build()) return std::move(*root);
+  const SyntaxError error = explain_syntax(builder, text);
+  mistakes.add(builder.place_before(error.end), builder.path(), error.message);
   mistakes.raise();
 }
 

@@ -19,7 +19,7 @@ void reject_idle_fields(const Reader& reader, DeploymentKind kind) {
   for (const Field& field : reader.fields()) {
     const Node* node = reader.given(field.name);
     if (node == nullptr || bears_on(field, kind)) continue;
-    // Trying a file on another kind leaves the settings for its own kind behind.
+    // When --set changes the kind, the file's settings for its own kind are ignored.
     if (chosen != nullptr && chosen->is_override() && !node->is_override()) continue;
     std::vector<std::string> kinds;
     for (const DeploymentKind other : field.only_for) kinds.push_back(deployment_name(other));

@@ -22,7 +22,7 @@ struct StarterLine {
 };
 
 std::string starter_object(std::vector<StarterLine> lines, const std::string& indent) {
-  // With an active line last, any other can be switched on without minding commas.
+  // The last line is not commented out, so uncommenting any other keeps the commas right.
   const auto last_active = std::ranges::find_if(lines.rbegin(), lines.rend(), &StarterLine::active);
   if (last_active != lines.rend())
     std::rotate(last_active.base() - 1, last_active.base(), lines.end());

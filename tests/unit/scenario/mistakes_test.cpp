@@ -10,7 +10,7 @@ TEST_CASE("all of a file's mistakes are reported at once, each with its line") {
     "lock": { "recipe": "set-nx-px", "tll": "30s" },
     "network": { "latency": "50ms..1ms" },
     "clients": { "work": 5,
-                 "count": 2, "count": 3, // one, two
+                 "count": 2, "count": 3 // one, two
     },
     "faults": { "puase": {}, "manual-failover": {} }
   })"),
@@ -20,7 +20,6 @@ TEST_CASE("all of a file's mistakes are reported at once, each with its line") {
       R"(test.json:3: network.latency: "50ms..1ms" is reversed)",
       R"(test.json:4: clients.work: "5" has no unit)",
       "test.json:5: clients.count: this key is given twice",
-      "test.json:5: clients: JSON allows no comma after the last entry",
       R"(test.json:7: faults.puase: unknown fault. Did you mean "pause"?)",
       "test.json:7: faults.manual-failover: this fault needs a replica",
   };
@@ -35,6 +34,12 @@ TEST_CASE("broken JSON is explained") {
       {"[]", "a scenario is one JSON object"},
       {"{\n\"a\": [1,\n]}", "test.json:2: a: JSON allows no comma"},
       {"{\n\"a\": 1\n\"b\": 2}", "test.json:3: a comma or a closing bracket is missing"},
+      {"{\"a\": {\"b\": \"/*\", // one, two\n/* , */ }}", "test.json:1: a: JSON allows no comma"},
+      {"{\n\"a\" 1}", "test.json:2: a colon is missing"},
+      {"{\n\"a\": \"c:\\dir\"}",
+       "test.json:2: a string is not closed, or holds a tab or a lone backslash"},
+      {"{\n\"a\": 1e999}", R"(test.json:2: ""a": 1e999}" is not JSON)"},
+      {"{} /* ", "a comment is never closed"},
       {"{'a': 1}", "straight double quotes"},
       {"{\"ttl\": 30s}", "straight double quotes"},
       {"{\"unexpected '}'; expected string, UTF-8\n", "a string is not closed"},
