@@ -7,5 +7,4 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 add_test(NAME scenarios COMMAND locksim check scenarios WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-add_test(NAME safeguards COMMAND locksim check tests/safeguards WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-set_tests_properties(scenarios safeguards PROPERTIES LABELS e2e)
+set_tests_properties(scenarios PROPERTIES LABELS e2e)

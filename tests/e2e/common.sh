@@ -30,6 +30,13 @@ lacks() { ! mentions "$1" "$2" || fail "$1 has: $2"; }
 # json FILE FILTER: the jq filter must give true.
 json() { jq -e "$2" "$1" >/dev/null || fail "not true of $1: $2"; }
 
+# recipe_without RECIPE SAFEGUARD: writes the recipe with a safeguard of without.lua removed, and
+# prints its file's name.
+recipe_without() {
+  echo "return include('without.lua').$2(recipe { extends = '$1' })" >"$1-without-$2.lua"
+  echo "$1-without-$2.lua"
+}
+
 # Bytes are compared, with the members of `stats` blanked.
 without_stats() { sed '/"stats": {/,/}/d' "$1"; }
 same_result() { diff <(without_stats "$1") <(without_stats "$2") >out || fail "$1 and $2 differ"; }

@@ -3,9 +3,10 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-# explain FILE: leaves the headline and the cause of its violation in the file `cause`.
+# explain FILE [OPTION...]: leaves the headline and the cause of its violation in the file `cause`.
 explain() {
-  exits 0 locksim check "$repository/$1.json" --json
+  [[ $1 == scenarios/* ]] && set -- "$repository/$1" "${@:2}"
+  exits 0 locksim check "$1.json" "${@:2}" --json
   jq -r '.results[0].properties[] | select(.cause) | .summary' out >cause
 }
 
@@ -37,10 +38,14 @@ lacks cause "overrun"
 
 explain scenarios/expiry/takeover
 shows cause "judged the lock abandoned"
-explain tests/safeguards/redlock-without-owner-check
+echo '{"lock": {"ttl": "10s"}, "clients": {"work": "0..1s"}, "expect": {"owner-release": "violated"},
+  "faults": {"pause": {"up_to": "15s", "during": "work"}}}' >paused.json
+explain paused --set "lock.recipe=$(recipe_without redlock owner_check)" \
+  --set deployment.nodes=3 --set network.latency=1ms..2ms
 shows cause "did not hold the lock there"
 lacks cause "abandoned"
-explain tests/safeguards/set-nx-px-wait-without-owner-check
+explain paused --set "lock.recipe=$(recipe_without set-nx-px-wait owner_check)" \
+  --set deployment.kind=sentinel
 lacks cause "WAIT still saw"
 
 explain scenarios/clocks/cron

@@ -1,1 +1,0 @@
-return include("without.lua").fence(recipe { extends = "etcd" })

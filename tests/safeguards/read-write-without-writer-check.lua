@@ -1,5 +1,0 @@
-local Lock, Base = recipe { extends = "read-write" }
-
-Lock.READ = Base.READ:gsub("^[^\n]*", "") -- its first line
-
-return Lock

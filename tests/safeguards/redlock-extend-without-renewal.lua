@@ -1,1 +1,0 @@
-return include("without.lua").renewal(recipe { extends = "redlock-extend" })

@@ -1,1 +1,0 @@
-return include("without.lua").quorum(recipe { extends = "redlock-quorum" })

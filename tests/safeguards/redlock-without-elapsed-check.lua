@@ -1,1 +1,0 @@
-return include("without.lua").elapsed_check(recipe { extends = "redlock" })

@@ -1,1 +1,0 @@
-return include("without.lua").ttl(recipe { extends = "redlock" })

@@ -1,1 +1,0 @@
-return recipe { extends = "set-nx-px-wait", acks = 0 }

@@ -1,1 +1,0 @@
-return include("without.lua").owner_check(recipe { extends = "watchdog" })

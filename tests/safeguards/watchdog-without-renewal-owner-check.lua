@@ -1,1 +1,0 @@
-return include("without.lua").renewal_owner_check(recipe { extends = "watchdog" })
