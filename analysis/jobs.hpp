@@ -30,7 +30,7 @@ struct Resources {
   std::function<void(const JobProgress&)> on_progress;  ///< Called often, from any thread.
 };
 
-/// A job's way to the engine: within its limits, with its effort counted. Running out of memory
+/// Runs a job's searches within its limits, and counts their effort. Running out of memory
 /// comes back as an inconclusive finding.
 class Checker {
  public:

@@ -35,7 +35,7 @@ bool is_program(const std::filesystem::path& path) {
   return is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
-/// Above both of the numbers that the child steps it to.
+/// Above both of the numbers that the child moves it to.
 Descriptor out_of_the_way(const Descriptor& file) {
   return Descriptor(checked(fcntl(file.get(), F_DUPFD_CLOEXEC, shim_descriptor + 1), "fcntl"));
 }

@@ -125,7 +125,7 @@ void explain_data_race(Narrator& narrator, const Overlap& overlap) {
   narrator.say(text);
 }
 
-/// The critical sections took turns, so the harm was done outside them or by their succession.
+/// No critical sections overlapped, so the harm was done outside them, or by running them in turn.
 void explain_turns(Narrator& narrator, const std::string& property) {
   const RunLog& log = narrator.log;
   const Found entry = log.last(narrator.now, [&](Index index) { return log[index].kind == enter; });

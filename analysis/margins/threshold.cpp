@@ -32,7 +32,7 @@ class Bisection {
   /// `mild` holds or is just out of range; `harsh` does not hold.
   void narrow(std::int64_t mild, std::int64_t harsh) {
     const std::int64_t sign = harsh > mild ? 1 : -1;
-    // A first hint that only repeats the value shows that these traces carry no information.
+    // If the first hint is just the value that was tried, later hints will be no better.
     hints_help_ = hint_ != harsh;
     const std::int64_t first_doubt = close_in(sign * mild, sign * harsh, sign, Answer::holds);
     if (found_.violated && sign * *found_.violated > first_doubt) {
@@ -51,7 +51,7 @@ class Bisection {
     while (high - low > 1 && !found_.stopped) {
       const bool guided = hints_help_ && hint_ && sign * *hint_ > low;
       const std::int64_t top = guided ? std::min(sign * *hint_, high) : high;
-      // A third of the way down, not half: that side's answers cost less.
+      // A third of the way down, not half: a violation is found faster than a proof.
       const std::int64_t third = std::max<std::int64_t>((top - low) / 3, 1);
       const std::int64_t guess =
           std::max(top - (guided ? std::min(stride, third) : third), low + 1);

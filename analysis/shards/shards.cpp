@@ -68,7 +68,7 @@ void require_each_once(const std::vector<SavedShard>& sorted) {
       fmt::format("Shards are missing: {}. Run them, or add their files.", join(missing, ", ")));
 }
 
-/// Undoes the deal: one part from each shard in turn.
+/// Takes one part from each shard in turn, which restores the order before share_of.
 void gather_parts(Document& whole, const std::vector<SavedShard>& shards) {
   std::vector<std::vector<DesignPart>> hands;
   hands.reserve(shards.size());

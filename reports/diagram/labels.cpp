@@ -9,7 +9,7 @@
 namespace locksim::reports::diagram {
 namespace {
 
-// In pixels of width that are worth spending to avoid each.
+// The extra width, in pixels, that is worth adding to avoid each of these.
 constexpr int cost_of_crossing = 40;
 constexpr int cost_of_omission = 400;
 
@@ -146,7 +146,7 @@ class Placer {
     layout_.bar_labels.push_back(choose(places, {bar.from + 1, bar.to}));
   }
 
-  /// As many times as fit, those that the story turns on first.
+  /// Labels the axis with as many times as fit, the most important first.
   void place_times() {
     const std::vector<Column>& columns = scene_.timeline.columns;
     std::vector<std::size_t> wanted{0};

@@ -45,7 +45,7 @@ int fold_reach(const Column& column) {
   return column.folded == 0 ? 0 : text_width(fold_text(column)) / 2 + 6;
 }
 
-/// Spreads what [from, to] lacks of `width` over its columns.
+/// Widens the columns of [from, to] evenly, until together they take `width`.
 void widen(std::vector<int>& spacing, std::size_t from, std::size_t to, int width) {
   if (to <= from) return;
   int lacking = width;

@@ -105,7 +105,8 @@ std::vector<std::size_t> depths_of(const std::vector<TraceStep>& trace, std::siz
     for (const std::size_t cause : step.causes) {
       follow(cause, trace[cause].actor != step.actor && step.kind != RecordKind::violation);
     }
-    // Whether critical sections overlap turns on this order, though neither causes the other.
+    // Entries and exits keep their order, causes or not: it shows whether critical sections
+    // overlap.
     if (is_any(step, {RecordKind::enter, RecordKind::leave, RecordKind::crash,
                       RecordKind::thread_death})) {
       if (last_entry_or_exit)
