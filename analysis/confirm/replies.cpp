@@ -29,9 +29,18 @@ void drop_wording(Value& reply) {
   for (Value& item : reply.items) drop_wording(item);
 }
 
+/// Joins each name to its value, so that sorting keeps them together.
+void pair_up(std::vector<Value>& items) {
+  std::vector<Value> pairs;
+  for (std::size_t i = 0; i + 1 < items.size(); i += 2)
+    pairs.push_back(Value::of_items({items[i], items[i + 1]}));
+  items = std::move(pairs);
+}
+
 void drop_what_varies(const redis::Command& command, Value& reply) {
   drop_wording(reply);
-  if ((command.flags & redis::unordered) != 0) std::ranges::sort(reply.items, {}, &Value::text);
+  if ((command.flags & redis::paired) != 0) pair_up(reply.items);
+  if ((command.flags & redis::unordered) != 0) std::ranges::sort(reply.items, {}, encode);
   if (command.name == "TIME" && reply.items.size() == 2) {
     std::string& micros = reply.items[1].text;
     micros.resize(std::max<std::size_t>(micros.size(), 3) - 3);

@@ -7,62 +7,6 @@
 namespace locksim::lua {
 namespace {
 
-/// A key's place in the order of `next`: numbers, then strings, then booleans.
-struct KeyRank {
-  int type = -1;
-  double number = 0;
-  std::string masked_text;
-  std::string_view text;
-  auto operator<=>(const KeyRank&) const = default;
-};
-
-KeyRank rank_of(Sandbox& lua, int index) {
-  lua_State* state = lua.state();
-  switch (lua_type(state, index)) {
-    case LUA_TNIL:
-      return {};
-    case LUA_TNUMBER:
-      return {.type = 0, .number = lua_tonumber(state, index)};
-    case LUA_TSTRING: {
-      const std::string_view text = text_argument(state, index);
-      return {.type = 1, .masked_text = masked(text), .text = text};
-    }
-    case LUA_TBOOLEAN:
-      return {.type = 2 + lua_toboolean(state, index)};
-    default:
-      if (lua.is_number(index)) lua.refuse_time("using a time as a table's key");
-      lua.refuse("keys that are tables or functions have no fixed order. Use strings or numbers");
-  }
-}
-
-int next_in_order(Sandbox& lua) {
-  lua_State* state = lua.state();
-  luaL_checktype(state, 1, LUA_TTABLE);
-  lua_settop(state, 2);
-  if (luaL_getmetafield(state, 1, "__contents") != 0) {
-    lua_pushvalue(state, 1);
-    lua.call(1, 1);
-    luaL_checktype(state, -1, LUA_TTABLE);
-    lua_replace(state, 1);
-  }
-  const KeyRank previous = rank_of(lua, 2);
-  std::optional<KeyRank> best;
-  lua_settop(state, 3);
-  int keys = 0;
-  for (lua_pushnil(state); lua_next(state, 1) != 0; lua_pop(state, 1), ++keys) {
-    KeyRank rank = rank_of(lua, -2);
-    if (rank <= previous || (best && rank >= *best)) continue;
-    best = std::move(rank);
-    lua_pushvalue(state, -2);
-    lua_replace(state, 3);
-  }
-  if (keys > 100) lua.spend(keys / 10.0);
-  if (!best) return 1;
-  lua_pushvalue(state, 3);
-  lua_rawget(state, 1);
-  return 2;
-}
-
 /// Calls the function at the bottom of the stack with all above it, and leaves the results there.
 std::optional<Value> try_call(Sandbox& lua, int arguments) {
   try {
@@ -117,7 +61,7 @@ void open_errors(Sandbox& lua) {
 void open_types(Sandbox& lua) {
   lua.set_function("type", [&lua](lua_State* state) {
     luaL_checkany(state, 1);
-    lua_pushstring(state, lua.is_number(1) ? "number" : luaL_typename(state, 1));
+    lua_pushstring(state, type_name(lua, 1));
     return 1;
   });
   lua.set_function("tostring", [&lua](lua_State* state) {
@@ -125,22 +69,21 @@ void open_types(Sandbox& lua) {
     push_as_text(lua, 1);
     return 1;
   });
-  lua_getfield(lua.state(), -1, "tonumber");
-  lua.set_function("tonumber", [&lua, standard = lua.keep()](lua_State* state) {
+  wrap(lua, "tonumber", [&lua](int standard) {
+    lua_State* state = lua.state();
     luaL_checkany(state, 1);
     const bool decimal = luaL_optinteger(state, 2, 10) == 10;
     const auto number = lua.to_number(1);
     if (decimal && number) {
       lua.push_number(*number);
-    } else if (has_time(lua.to_string(1).value_or(""))) {
-      lua.refuse_time("reading a number from text that is partly a time");
-    } else if (decimal) {
-      lua_pushnil(state);
-    } else {
-      lua.push_kept(standard);
-      lua_insert(state, 1);
-      lua.call(lua_gettop(state) - 1, 1);
+      return 1;
     }
+    const std::string text = lua.to_string(1).value_or("");
+    if (has_time(text)) lua.refuse_time("reading a number from text that is partly a time");
+    if (decimal ? token_may_be_number(text) : has_token(text))
+      lua.refuse_spelling(text, "reading a number");
+    if (!decimal) return call_kept(lua, standard);
+    lua_pushnil(state);
     return 1;
   });
   guard(lua, "getmetatable", [](lua_State* state) {
@@ -155,7 +98,26 @@ void open_types(Sandbox& lua) {
     if (!lua_isnil(state, -1)) lua.refuse("weak tables differ from run to run. Remove __mode");
     lua_pop(state, 1);
   });
-  guard(lua, "rawset", [&lua](lua_State*) { require_writable(lua, 1); });
+}
+
+void open_raw_access(Sandbox& lua) {
+  guard(lua, "rawset", [&lua](lua_State*) {
+    require_writable(lua, 1);
+    lua.require_key(2);
+  });
+  guard(lua, "rawget", [&lua](lua_State* state) {
+    if (luaL_getmetafield(state, 1, "__metatable") != 0) {
+      lua.refuse("this table cannot be read directly. Index it with [] or a dot");
+    }
+    lua.require_key(2);
+  });
+  guard(lua, "rawequal", [&lua](lua_State* state) {
+    for (const int index : {1, 2}) {
+      if (lua_istable(state, 3 - index)) continue;
+      if (has_time(lua.to_string(index).value_or("")))
+        lua.refuse_time("rawequal on a time, in place of ==,");
+    }
+  });
 }
 
 }  // namespace
@@ -165,15 +127,8 @@ void open_base(Sandbox& lua) {
                   "setmetatable", "tonumber", "unpack", "_VERSION"});
   open_errors(lua);
   open_types(lua);
-  lua.set_function("next", [&lua](lua_State*) { return next_in_order(lua); });
-  lua_getfield(lua.state(), -1, "next");
-  lua.set_function("pairs", [&lua, next = lua.keep()](lua_State* state) {
-    luaL_checktype(state, 1, LUA_TTABLE);
-    lua.push_kept(next);
-    lua_pushvalue(state, 1);
-    lua_pushnil(state);
-    return 3;
-  });
+  open_raw_access(lua);
+  open_iteration(lua);
 }
 
 void keep_only(Sandbox& lua, std::initializer_list<std::string_view> names) {
@@ -186,16 +141,29 @@ void keep_only(Sandbox& lua, std::initializer_list<std::string_view> names) {
   }
 }
 
-void guard(Sandbox& lua, const char* name, std::function<void(lua_State*)> before) {
+void wrap(Sandbox& lua, const char* name, std::function<int(int)> native) {
   lua_getfield(lua.state(), -1, name);
   const int standard = lua.keep();
-  lua.set_function(name, [&lua, standard, before = std::move(before)](lua_State* state) {
-    before(state);
-    lua.push_kept(standard);
-    lua_insert(state, 1);
-    lua.call(lua_gettop(state) - 1, LUA_MULTRET);
-    return lua_gettop(state);
+  lua.set_function(name,
+                   [standard, native = std::move(native)](lua_State*) { return native(standard); });
+}
+
+int call_kept(Sandbox& lua, int function) {
+  lua.push_kept(function);
+  lua_insert(lua.state(), 1);
+  lua.call(lua_gettop(lua.state()) - 1, LUA_MULTRET);
+  return lua_gettop(lua.state());
+}
+
+void guard(Sandbox& lua, const char* name, std::function<void(lua_State*)> before) {
+  wrap(lua, name, [&lua, before = std::move(before)](int standard) {
+    before(lua.state());
+    return call_kept(lua, standard);
   });
+}
+
+const char* type_name(Sandbox& lua, int index) {
+  return lua.is_number(index) ? "number" : luaL_typename(lua.state(), index);
 }
 
 void push_as_text(Sandbox& lua, int index) {

@@ -43,6 +43,8 @@ void Sandbox::push(const Value& value) {
     case Value::Kind::table:
       break;
   }
+  if (value == unknown_length())
+    return push_length({.marks = {{std::to_string(unknowns_.size()), 1}}});
   lua_createtable(lua, static_cast<int>(value.items.size()), static_cast<int>(value.fields.size()));
   int position = 0;
   for (const Value& item : value.items) {
@@ -135,7 +137,11 @@ std::optional<std::string> Sandbox::to_string(int index) {
   lua_State* lua = state();
   if (lua_isstring(lua, index) == 0) {
     if (!is_number(index)) return std::nullopt;
-    return to_text(to_number(index).value());
+    const Sum time = to_number(index).value();
+    if (std::abs(time.constant) >= 1e14)
+      refuse_time(
+          "writing a time of over 14 digits, which Lua rounds unless string.format has %d,");
+    return to_text(time);
   }
   lua_pushvalue(lua, index);  // lua_tolstring changes a number in place.
   std::size_t length = 0;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "models/lua/library.hpp"
 
 namespace locksim::lua {
@@ -42,7 +44,8 @@ int random(Sandbox& lua) {
   const int count = lua_gettop(state);
   const double low = count > 1 ? luaL_checknumber(state, 1) : 1;
   const double options = count > 0 ? luaL_checknumber(state, count) - low + 1 : 0;
-  if (!(options >= 1 && options <= most_random_values)) {
+  const bool whole = low == std::floor(low) && options == std::floor(options);
+  if (!(whole && options >= 1 && options <= most_random_values)) {
     lua.refuse(fmt::format(
         "math.random needs a range of 1 to {} whole numbers, since each is tried. For a random "
         "delay use sleep(shortest, longest), and for a random token unique()",
@@ -65,6 +68,19 @@ void open_math(Sandbox& lua) {
   });
   lua.set_function("random", [&lua](lua_State*) { return random(lua); });
   lua.set_function("randomseed", [](lua_State*) { return 0; });
+}
+
+// LuaJIT's own would take a time or a length for the integer zero.
+void open_bit(Sandbox& lua) {
+  for (const char* name : {"arshift", "band", "bnot", "bor", "bswap", "bxor", "lshift", "rol",
+                           "ror", "rshift", "tobit", "tohex"}) {
+    guard(lua, name, [&lua](lua_State* state) {
+      for (int index = 1; index <= lua_gettop(state); ++index) {
+        if (!number_argument(lua, index).is_constant())
+          lua.refuse_time("taking the bits of a time");
+      }
+    });
+  }
 }
 
 }  // namespace locksim::lua

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
 #include <utility>
 
 #include "models/lua/library.hpp"
+#include "models/lua/rewriting.hpp"
+#include "models/value/any_order.hpp"
 
 namespace locksim::lua {
 namespace {
@@ -35,8 +38,8 @@ Sandbox::Sandbox() : state_(lua_newstate(Budget::allocate, &budget_), lua_close)
   luaJIT_setmode(state(), 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
   run(nullptr, [this] {
     open_globals();
-    open_time_type();
-    open_string_order();
+    open_unknowns();
+    open_hooks();
   });
 }
 
@@ -54,7 +57,7 @@ void Sandbox::open_globals() {
   globals_ = keep();
   for (const Library& library :
        {Library{"string", luaopen_string, open_string}, Library{"table", luaopen_table, open_table},
-        Library{"math", luaopen_math, open_math}, Library{"bit", luaopen_bit, [](Sandbox&) {}}}) {
+        Library{"math", luaopen_math, open_math}, Library{"bit", luaopen_bit, open_bit}}) {
     lua_pushcfunction(lua, library.standard);
     lua_call(lua, 0, 1);
     library.adapt(*this);
@@ -90,8 +93,7 @@ void Sandbox::run(Oracle* oracle, const std::function<void()>& body) {
   if (lua_gc(state(), LUA_GCCOUNT, 0) > static_cast<int>(most_memory >> 12)) {
     lua_gc(state(), LUA_GCCOLLECT, 0);
   }
-  lua_sethook(state(), on_hook, LUA_MASKCOUNT | LUA_MASKLINE | LUA_MASKRET,
-              instructions_per_charge);
+  lua_sethook(state(), on_hook, LUA_MASKCOUNT | LUA_MASKLINE, instructions_per_charge);
   Native native = [&](lua_State* lua) {
     luaL_checkstack(lua, spare_stack, nullptr);
     start_afresh("Lua");
@@ -131,11 +133,6 @@ int Sandbox::shielded(const Native& native) {
     }
   }
   if (!passing_) return results;
-  try {
-    refuse_time_keys(most_nesting);
-  } catch (const NeedsPlainTime&) {
-    passing_ = std::current_exception();
-  }
   lua_settop(state(), 0);
   lua_pushnil(state());
   return lua_error(state());
@@ -148,7 +145,7 @@ int Sandbox::enter_native(lua_State* state) {
 void Sandbox::on_hook(lua_State* state, lua_Debug* event) {
   Sandbox& lua = of(state);
   if (event->event == LUA_HOOKLINE) {
-    // The stack cannot say this later: a tail call leaves no frame behind.
+    // The line is noted as it runs, because after a tail call it is no longer on the stack.
     lua_getinfo(state, "S", event);
     if (event->source[0] == library_prefix) return;
     lua.line_ = event->currentline;
@@ -157,11 +154,7 @@ void Sandbox::on_hook(lua_State* state, lua_Debug* event) {
     return;
   }
   try {
-    if (event->event == LUA_HOOKCOUNT) {
-      lua.spend(instructions_per_charge);
-    } else {
-      lua.refuse_time_keys(1);
-    }
+    lua.spend(instructions_per_charge);
     return;
   } catch (const InputError&) {
     lua.passing_ = std::current_exception();
@@ -185,9 +178,14 @@ void Sandbox::throw_failure(int status) {
         "Lua needs over {} MiB of memory, or over {} MiB for one string or table. Keep less data",
         most_memory >> 20, largest_object >> 20));
   }
-  if (!times_.empty() || !spelled_times_.empty()) {
-    if (contains(message, "'for' ")) refuse_time("counting up to a time in a `for` loop");
-    if (contains(message, "got cdata")) refuse_time("passing a time to this function");
+  if (contains(message, "'for' ") || contains(message, "got cdata")) {
+    // The message does not say which value it was, and the newest is the likeliest.
+    const auto* length = unknowns_.empty() ? nullptr : std::get_if<Length>(&unknowns_.back());
+    if (length != nullptr) refuse_length(*length);
+    if (!unknowns_.empty() || !spelled_times_.empty()) {
+      refuse_time(contains(message, "'for' ") ? "counting up to a time in a `for` loop"
+                                              : "passing a time to this function");
+    }
   }
   const std::string place = fmt::format(":{}: ", line_);
   if (const std::size_t end = message.find(place); end != std::string::npos) {
@@ -201,8 +199,21 @@ Oracle& Sandbox::oracle() {
   return *oracle_;
 }
 
+std::vector<std::size_t> Sandbox::pick_order(const std::vector<std::string>& names) {
+  if (oracle_ != nullptr)
+    return with_line([&] { return locksim::pick_order(names, *oracle_, searching); });
+  std::vector<std::size_t> unchanged(names.size());
+  std::iota(unchanged.begin(), unchanged.end(), 0);
+  return unchanged;
+}
+
 void Sandbox::start_afresh(const std::string& file, int line) {
-  forget_times();
+  forget_unknowns();
+  for (int* table : {&key_orders_, &kept_for_run_}) {
+    luaL_unref(state(), LUA_REGISTRYINDEX, *table);
+    lua_newtable(state());
+    *table = keep();
+  }
   chunk_ = nullptr;
   file_ = file;
   line_ = line;
@@ -211,9 +222,8 @@ void Sandbox::start_afresh(const std::string& file, int line) {
 void Sandbox::load(const std::string& name, std::string_view source) {
   // Compiled as written first, so that a syntax error quotes the user's own text.
   load_chunk('@' + name, source);
-  if (source.find_first_of("<>") == std::string_view::npos) return;
   lua_pop(state(), 1);
-  load_chunk('@' + name, guard_comparisons(source));
+  load_chunk('@' + name, with_hooks(name, source));
 }
 
 void Sandbox::load_library(const std::string& name, std::string_view source) {
@@ -292,6 +302,15 @@ void Sandbox::freeze() {
 int Sandbox::keep() { return luaL_ref(state(), LUA_REGISTRYINDEX); }
 void Sandbox::push_kept(int reference) { lua_rawgeti(state(), LUA_REGISTRYINDEX, reference); }
 
+void Sandbox::keep_for_run() {
+  if (lua_topointer(state(), -1) == nullptr) return;
+  push_kept(kept_for_run_);
+  lua_pushvalue(state(), -2);
+  lua_pushboolean(state(), 1);
+  lua_rawset(state(), -3);
+  lua_pop(state(), 1);
+}
+
 std::string Sandbox::where() const {
   return line_ == 0 ? file_ : fmt::format("{}:{}", file_, line_);
 }
@@ -307,6 +326,17 @@ void Sandbox::refuse_time(std::string_view use) const {
       "{}: {} cannot be checked for every timing. Add, subtract, scale and compare times only, or "
       "use `locksim simulate`, where they are plain numbers",
       where(), use));
+}
+
+void Sandbox::refuse_spelling(std::string_view text, std::string_view use) const {
+  with_line([&] { locksim::refuse_spelling(text, use); });
+  std::terminate();
+}
+
+void Sandbox::refuse_length(const Length& length) const {
+  std::string marks;
+  for (const auto& entry : length.marks) marks += entry.first;
+  refuse_spelling(marks, "this use of a string's length, or of a position in it,");
 }
 
 }  // namespace locksim::lua

@@ -8,11 +8,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "models/errors.hpp"
 #include "models/lua/budget.hpp"
-#include "models/value/oracle.hpp"
+#include "models/value/spelling.hpp"
 
 namespace locksim::lua {
 
@@ -26,7 +27,8 @@ struct Raised : InputError {
 };
 
 /// A Lua 5.1 interpreter that reaches nothing outside itself, always stops, and gives the same
-/// result for the same input. A time (a Sum that is not constant) acts as a number in it.
+/// result for the same input. A time (a Sum that is not constant) acts as a number in it, and so
+/// does the length of a string that holds marks, as far as every spelling of them agrees.
 ///
 /// Code sees the base functions that are safe, `string`, `table`, `math` and `bit`. Globals are
 /// read-only, and reading one that does not exist is an error. One object serves one thread.
@@ -50,7 +52,11 @@ class Sandbox {
   /// Charges a native's work to the budget, as so many instructions.
   void spend(double instructions);
 
-  /// Pushes `source` as a function. Messages call it `name`. A syntax error is an InputError.
+  /// Starts the count of instructions and seconds again.
+  void renew_budget() { budget_.renew(); }
+
+  /// Pushes `source` as a function, with the hooks of rewriting.hpp. Messages call it `name`. A
+  /// syntax error is an InputError.
   void load(const std::string& name, std::string_view source);
   /// The same for code that is part of locksim: `where` names the line that called it.
   void load_library(const std::string& name, std::string_view source);
@@ -63,7 +69,9 @@ class Sandbox {
   /// A nil among a table's items becomes false.
   void push(const Value& value);
   void push_number(const Sum& number);
-  /// Times in strings that the oracle finds equal get the same text, so that `==` is right.
+  void push_length(const Length& length);
+  void push_length_of(std::string_view text);
+  /// Points in time that the oracle finds equal get the same text, and so make the same key.
   void push_string(std::string_view text);
   /// The native lives as long as the sandbox: push it once, not in each run.
   void push_function(Native native);
@@ -72,12 +80,24 @@ class Sandbox {
 
   /// Items run up to the first nil. Refuses functions, cycles and what is too large.
   Value to_value(int index);
-  /// A number or a time.
+  /// A number, a time or a length.
   bool is_number(int index);
-  /// Also reads a string that spells a number or a time.
+  /// A time or a length.
+  bool is_unknown(int index);
+  bool is_length(int index);
+  /// A length or a plain number, which the value must be.
+  Length to_length(int index);
+  /// Also reads a string that spells a number or a time. Refuses a length.
   std::optional<Sum> to_number(int index);
   /// A string, or a number or a time as `..` would write it.
   std::optional<std::string> to_string(int index);
+
+  /// Refuses a value that a table could not find again as a key.
+  void require_key(int index);
+  /// See pick_order. With no oracle, things stay as they are.
+  std::vector<std::size_t> pick_order(const std::vector<std::string>& names);
+  /// Pushes a table from each table whose keys this run has put in an order to the list of them.
+  void push_key_orders() { push_kept(key_orders_); }
 
   /// Pops a value into a global. The code that runs cannot do this itself.
   void set_global(const char* name);
@@ -87,6 +107,8 @@ class Sandbox {
   /// Pops a value, and keeps it for later runs.
   int keep();
   void push_kept(int reference);
+  /// Keeps the value on top of the stack alive, and so its address taken, until start_afresh.
+  void keep_for_run();
 
   /// Rounds down, or throws NeedsPlainTime naming the line.
   Sum floor(const Sum& number);
@@ -100,6 +122,27 @@ class Sandbox {
   [[noreturn]] void refuse(std::string_view mistake) const;
   /// Throws NeedsPlainTime, naming the line. `use` is such as "multiplying two times".
   [[noreturn]] void refuse_time(std::string_view use) const;
+  /// As locksim::refuse_spelling, naming the line.
+  [[noreturn]] void refuse_spelling(std::string_view text, std::string_view use) const;
+  [[noreturn]] void refuse_length(const Length& length) const;
+  /// Runs code that knows nothing of Lua, and adds the line to its refusals and caps.
+  template <class Work>
+  auto with_line(const Work& work) const {
+    try {
+      return work();
+    } catch (const NeedsPlainTime& error) {
+      throw NeedsPlainTime(where() + ": " + error.what());
+    } catch (const InputError& error) {
+      refuse(error.what());
+    } catch (const sim::CapReached& cap) {
+      throw sim::CapReached(where() + ": " + cap.what());
+    }
+  }
+
+  /// Whether every answer of the oracle will be tried, so that too many of them are a cap.
+  bool searching = true;
+  /// Called with minus a loop's number before it starts, and with its number before each turn.
+  std::function<void(int)> on_loop;
 
  private:
   struct OwnedBudget : Budget {
@@ -111,12 +154,16 @@ class Sandbox {
   static Sandbox& of(lua_State* state);
   int shielded(const Native& native);
   [[noreturn]] void throw_failure(int status);
-  void refuse_time_keys(int levels);
-  void open_time_type();
-  void open_string_order();
-  /// Below, at or above zero, if the two operands of a comparison are strings.
-  std::optional<int> order_of_strings();
-  void forget_times();
+  void open_unknowns();
+  void open_hooks();
+  void push_unknown_object();
+  void push_unknown(std::variant<Sum, Length> unknown);
+  const std::variant<Sum, Length>& unknown_at(int index);
+  /// If one operand of a comparison is the stand-in for a string, the index of the other; else 0.
+  int opposite_stand_in();
+  bool operands_equal();
+  bool operands_in_order(bool or_equal);
+  void forget_unknowns();
   void load_chunk(const std::string& chunk, std::string_view source);
   void open_globals();
   Sum first_equal(const Sum& time);
@@ -136,12 +183,15 @@ class Sandbox {
 
   int globals_ = LUA_NOREF;
   int environment_ = LUA_NOREF;  ///< The read-only view of the globals.
-  int new_time_ = LUA_NOREF;
-  int time_type_ = LUA_NOREF;
-  int time_objects_ = LUA_NOREF;  ///< Each time object of this run, to its place in `times_`.
-  int stand_in_ = LUA_NOREF;      ///< For the string `stood_for_`, in a comparison.
+  int new_cdata_ = LUA_NOREF;
+  int cdata_type_ = LUA_NOREF;
+  int unknown_objects_ =
+      LUA_NOREF;  ///< Each time or length of this run, to its place in `unknowns_`.
+  int key_orders_ = LUA_NOREF;
+  int kept_for_run_ = LUA_NOREF;
+  int stand_in_ = LUA_NOREF;  ///< For the string `stood_for_`, in a comparison.
   std::string stood_for_;
-  std::vector<Sum> times_;
+  std::vector<std::variant<Sum, Length>> unknowns_;
   std::vector<Sum> spelled_times_;  ///< Those that this run has seen in strings.
 };
 

@@ -4,73 +4,133 @@
 #include <cmath>
 
 #include "models/lua/library.hpp"
+#include "models/lua/lua_pattern.hpp"
 
 namespace locksim::lua {
 namespace {
 
 constexpr double matcher_steps_per_instruction = 100;
 
-std::string_view whole_text(Sandbox& lua, int index) {
-  if (has_time(lua.to_string(index).value_or("")))
-    lua.refuse_time("looking inside a time's digits");
+/// Also takes a time, as `..` would write it.
+std::string_view string_argument(Sandbox& lua, int index) {
+  if (lua.is_unknown(index)) {
+    lua.push_string(lua.to_string(index).value());
+    lua_replace(lua.state(), index);
+  }
   return text_argument(lua.state(), index);
 }
 
-/// The place of the `]` that closes the set that opens at `i`. Its first member may be a `]`.
-std::size_t end_of_set(std::string_view pattern, std::size_t i) {
-  i += pattern.substr(i + 1).starts_with('^') ? 2 : 1;
-  while (i < pattern.size()) {
-    i += pattern[i] == '%' ? 2 : 1;
-    if (i < pattern.size() && pattern[i] == ']') break;
-  }
-  return i;
+enum class Side : std::uint8_t { before, after };
+
+/// The offset in `text` of one side of the real byte that an argument names.
+std::size_t offset_argument(Sandbox& lua, std::string_view text, int index, Side side) {
+  Length position = lua.to_length(index);
+  position.bytes = std::trunc(position.bytes);
+  const bool from_end = position.most() < 0;
+  if (!from_end && position.least() < 0) lua.refuse_length(position);
+  if (from_end) position = position + Length::of(text) + Length{1};
+  lua.spend(static_cast<double>(text.size()));
+  const auto offset = offset_after(text, position - Length{side == Side::before ? 1.0 : 0.0});
+  if (!offset) lua.refuse_spelling(text, "cutting this string here");
+  return *offset;
 }
 
-/// The most steps that Lua's matcher can take: it cannot be interrupted once it has begun.
-double worst_matching_steps(std::size_t length, std::string_view pattern, bool anchored) {
-  double steps = static_cast<double>(pattern.size()) + 1;
-  double loops = 0;
-  // The ways to share the text among n loops are (length + n) choose n.
-  const auto add_loop = [&] {
-    loops += 1;
-    steps *= (static_cast<double>(length) + loops) / loops;
-  };
-  if (!anchored) add_loop();
-  for (std::size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '%') {
-      const char escaped = ++i < pattern.size() ? pattern[i] : '\0';
-      if (escaped == 'b' || (escaped >= '1' && escaped <= '9')) add_loop();
-      if (escaped == 'b') i += 2;
-    } else if (pattern[i] == '[') {
-      i = end_of_set(pattern, i);
-    } else if (pattern[i] == '?') {
-      steps *= 2;
-    } else if (pattern[i] == '*' || pattern[i] == '+' || pattern[i] == '-') {
-      add_loop();
-    }
-  }
-  return steps;
+/// Turns real positions in arguments 2 and 3 into positions in the string as it stands.
+/// Returns the part that they select.
+std::string_view resolve_range(Sandbox& lua) {
+  lua_State* state = lua.state();
+  const std::string_view text = string_argument(lua, 1);
+  const std::size_t begin = offset_argument(lua, text, 2, Side::before);
+  const std::size_t end =
+      lua_isnoneornil(state, 3) ? text.size() : offset_argument(lua, text, 3, Side::after);
+  lua_settop(state, 1);
+  lua_pushinteger(state, static_cast<lua_Integer>(begin) + 1);
+  lua_pushinteger(state, static_cast<lua_Integer>(end));
+  return text.substr(begin, std::max(begin, end) - begin);
 }
 
-void guard_pattern(Sandbox& lua, const char* name) {
-  guard(lua, name, [&lua, function = std::string_view(name)](lua_State* state) {
-    const std::string_view text = whole_text(lua, 1);
-    const std::string_view pattern = whole_text(lua, 2);
-    const bool plain = function == "find" && lua_toboolean(state, 4) != 0;
-    const auto uses = [&](const char* part) {
-      return pattern.find(part) != std::string_view::npos;
-    };
-    if (!plain && has_token(text) && (uses("%w") || uses("%x"))) {
-      lua.refuse("a token has no letters or digits to match. Match it with `.` or `[^:]`");
-    }
-    const bool anchored = function != "gmatch" && pattern.starts_with('^');
-    const double steps = plain ? static_cast<double>(text.size() * pattern.size())
-                               : worst_matching_steps(text.size(), pattern, anchored);
-    if (steps / matcher_steps_per_instruction > most_instructions) {
-      lua.refuse("this pattern could take too long on this text. Anchor it with ^, or split it up");
-    }
-    lua.spend(steps / matcher_steps_per_instruction);
+bool has_plain_arguments(Sandbox& lua) {
+  return !has_marks(string_argument(lua, 1)) && !lua.is_unknown(2) && !lua.is_unknown(3);
+}
+
+void open_cutting(Sandbox& lua) {
+  lua.set_function("len", [&lua](lua_State*) {
+    lua.push_length_of(string_argument(lua, 1));
+    return 1;
   });
+  guard(lua, "sub", [&lua](lua_State*) {
+    if (!has_plain_arguments(lua)) resolve_range(lua);
+  });
+  guard(lua, "byte", [&lua](lua_State* state) {
+    if (has_plain_arguments(lua)) return;
+    lua_settop(state, 3);
+    for (const int index : {2, 3}) {
+      if (!lua_isnil(state, index)) continue;
+      index == 2 ? lua_pushinteger(state, 1) : lua_pushvalue(state, 2);
+      lua_replace(state, index);
+    }
+    const std::string_view part = resolve_range(lua);
+    if (has_marks(part)) lua.refuse_spelling(part, "reading these bytes");
+  });
+}
+
+enum class Search : std::uint8_t { find, match, gmatch, gsub };
+
+void charge_for_matching(Sandbox& lua, double steps) {
+  if (steps / matcher_steps_per_instruction > most_instructions) {
+    lua.refuse("this pattern could take too long on this text. Anchor it with ^, or split it up");
+  }
+  lua.spend(steps / matcher_steps_per_instruction);
+}
+
+/// Turns the positions among the results of `find` or `match` into real ones.
+void resolve_positions(Sandbox& lua, std::string_view text, Search search) {
+  lua_State* state = lua.state();
+  for (int index = 1; index <= lua_gettop(state); ++index) {
+    if (lua_type(state, index) != LUA_TNUMBER) continue;
+    const int ahead = search == Search::find && index == 2 ? 0 : 1;
+    const auto offset = static_cast<std::size_t>(lua_tointeger(state, index) - ahead);
+    lua.push_length(Length::of(text.substr(0, offset)) + Length{static_cast<double>(ahead)});
+    lua_replace(state, index);
+  }
+}
+
+int run_search(Sandbox& lua, int standard, Search search) {
+  lua_State* state = lua.state();
+  const bool plain_arguments = has_plain_arguments(lua);
+  const std::string_view pattern = string_argument(lua, 2);
+  const std::size_t size = lua_objlen(state, 1);
+  const bool plain = search == Search::find && lua_toboolean(state, 4) != 0;
+  const bool anchored = search != Search::gmatch && pattern.starts_with('^');
+  charge_for_matching(lua, plain ? static_cast<double>(size * pattern.size())
+                                 : worst_matching_steps(size, pattern, anchored));
+  if (plain_arguments && !has_marks(pattern)) return call_kept(lua, standard);
+
+  const std::string text(text_argument(state, 1));
+  const bool once = search == Search::find || search == Search::match;
+  std::size_t start = 0;
+  if (once && !lua_isnoneornil(state, 3)) {
+    start = offset_argument(lua, text, 3, Side::before);
+    lua_pushinteger(state, static_cast<lua_Integer>(start) + 1);
+    lua_replace(state, 3);
+  }
+  std::size_t most = once ? 1 : size + 1;
+  if (search == Search::gsub && !lua_isnoneornil(state, 4))
+    most = std::max(luaL_checkint(state, 4), 0);
+  const auto items = plain ? plain_pattern(pattern) : read_pattern(pattern, anchored);
+  const bool gives_positions = !once && pattern.find("()") != std::string_view::npos;
+  lua.spend(static_cast<double>(size));
+  if (!items || gives_positions || !count_matches(*items, text.substr(start), most)) {
+    lua.refuse_spelling(text + std::string(pattern), "what this pattern matches");
+  }
+  const int results = call_kept(lua, standard);
+  if (once) resolve_positions(lua, text, search);
+  return results;
+}
+
+/// Only tokens and times may bring in the bytes of a mark.
+void require_utf8(Sandbox& lua, std::string_view made) {
+  if (has_marks(made)) lua.refuse("this string is not UTF-8. Use plain text");
 }
 
 std::string format_time(Sandbox& lua, const Sum& time, std::string_view directive) {
@@ -93,11 +153,13 @@ std::string format_one(Sandbox& lua, int standard, std::string_view directive, i
   lua.push_kept(standard);
   lua_pushlstring(state, directive.data(), directive.size());
   as_text ? push_as_text(lua, index) : lua_pushvalue(state, index);
-  if (as_text && directive.size() > 2) whole_text(lua, lua_gettop(state));
-  if (as_text) luaL_checkstring(state, -1);
+  if (as_text && has_marks(text_argument(state, -1)) && directive.size() > 2) {
+    lua.refuse_spelling(text_argument(state, -1), fmt::format("formatting with {}", directive));
+  }
   lua.call(2, 1);
   std::string result(text_argument(state, -1));
   lua_pop(state, 1);
+  if (!as_text) require_utf8(lua, result);
   return result;
 }
 
@@ -122,22 +184,32 @@ int format(Sandbox& lua, int standard) {
 }  // namespace
 
 void open_string(Sandbox& lua) {
-  lua_getfield(lua.state(), -1, "format");
-  const int standard_format = lua.keep();
-  keep_only(lua, {"byte", "char", "find", "gmatch", "gsub", "len", "lower", "match", "rep",
+  keep_only(lua, {"byte", "char", "find", "format", "gmatch", "gsub", "lower", "match", "rep",
                   "reverse", "sub", "upper"});
-  lua.set_function("format",
-                   [&lua, standard_format](lua_State*) { return format(lua, standard_format); });
-  for (const char* name : {"find", "gmatch", "gsub", "match"}) guard_pattern(lua, name);
-  for (const char* name : {"len", "sub"}) {
-    guard(lua, name, [&lua](lua_State*) { whole_text(lua, 1); });
+  open_cutting(lua);
+  wrap(lua, "format", [&lua](int standard) { return format(lua, standard); });
+  for (const auto& entry : {std::pair{"find", Search::find},
+                            {"match", Search::match},
+                            {"gmatch", Search::gmatch},
+                            {"gsub", Search::gsub}}) {
+    wrap(lua, entry.first,
+         [&lua, search = entry.second](int standard) { return run_search(lua, standard, search); });
   }
-  for (const char* name : {"byte", "reverse"}) {
+  for (const char* name : {"lower", "upper"}) {
     guard(lua, name, [&lua](lua_State*) {
-      if (has_token(whole_text(lua, 1)))
-        lua.refuse("a token has no bytes to read. Compare it with ==");
+      const std::string_view text = string_argument(lua, 1);
+      if (has_token(text)) lua.refuse_spelling({}, "changing the case");
     });
   }
+  guard(lua, "reverse", [&lua](lua_State*) {
+    const std::string_view text = string_argument(lua, 1);
+    if (has_marks(text)) lua.refuse_spelling(text, "reversing a string");
+  });
+  wrap(lua, "char", [&lua](int standard) {
+    call_kept(lua, standard);
+    require_utf8(lua, text_argument(lua.state(), 1));
+    return 1;
+  });
   guard(lua, "rep",
         [&lua](lua_State* state) { lua.spend(std::max(0.0, luaL_checknumber(state, 2)) / 100); });
 }

@@ -58,7 +58,7 @@ void open_table(Sandbox& lua) {
       if (lua_type(state, -1) == LUA_TSTRING && has_time(text_argument(state, -1))) {
         lua.refuse_time("sorting times as text");
       }
-      if (lua_type(state, -1) == LUA_TSTRING && has_token(text_argument(state, -1)) && length > 1) {
+      if (lua_type(state, -1) == LUA_TSTRING && has_marks(text_argument(state, -1)) && length > 1) {
         lua.refuse("this depends on the order of tokens, which have none. Keep them unsorted");
       }
       lua_pop(state, 1);

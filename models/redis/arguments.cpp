@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "models/errors.hpp"
+#include "models/value/text_pattern.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -27,6 +28,7 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::optional<Sum> parse_time(std::string_view text) {
+  if (token_may_be_number(text)) refuse_spelling({}, "reading a number");
   auto time = as_time(text);
   if (!time && has_time(text) && !has_token(text)) {
     throw NeedsPlainTime("a time that was joined to other text is used as a number");
@@ -34,17 +36,27 @@ std::optional<Sum> parse_time(std::string_view text) {
   return time;
 }
 
-/// Takes the time mark or the integer that starts `text` off it.
-std::optional<Sum> take_number(std::string_view& text) {
-  const std::string_view start = text.substr(0, 1);
-  const bool marked = has_time(start);
-  const std::size_t length =
-      marked ? text.find(start, 1) + 1 : text.find_first_not_of("0123456789", start == "-" ? 1 : 0);
-  const std::string_view number = text.substr(0, length);
-  text.remove_prefix(number.size());
-  if (marked) return as_time(number);
-  const auto integer = parse_integer(number);
-  return integer ? std::optional(Sum(static_cast<double>(*integer))) : std::nullopt;
+/// A glob as a pattern that has to match the whole text.
+TextPattern read_glob(std::string_view glob) {
+  TextPattern pattern{.from_start = true, .to_end = true};
+  while (!glob.empty()) {
+    const std::size_t set_end = glob[0] == '[' ? glob.find(']') : std::string_view::npos;
+    if (glob[0] != '*' && glob[0] != '?' && set_end == std::string_view::npos) {
+      glob.remove_prefix(glob[0] == '\\' && glob.size() > 1 ? 1 : 0);
+      pattern.take_literal(glob);
+      continue;
+    }
+    const std::string wildcard(glob.substr(0, glob[0] == '[' ? set_end + 1 : 1));
+    if (has_marks(wildcard)) refuse_spelling(wildcard, "what this glob matches");
+    TextPattern::Item& item = pattern.items.emplace_back();
+    item.repeat = wildcard == "*" ? TextPattern::Repeat::longest : TextPattern::Repeat::once;
+    for (std::size_t byte = 1; byte < item.bytes.size(); ++byte) {
+      item.bytes[byte] =
+          fnmatch(wildcard.c_str(), std::string(1, static_cast<char>(byte)).c_str(), 0) == 0;
+    }
+    glob.remove_prefix(wildcard.size());
+  }
+  return pattern;
 }
 
 }  // namespace
@@ -121,29 +133,6 @@ Sum to_float(std::string_view text, const char* error) {
   return *number;
 }
 
-bool same_text(std::string_view left, std::string_view right, Oracle& oracle) {
-  if (left == right) return true;
-  if (!has_time(left) && !has_time(right)) return false;
-  std::vector<std::pair<Sum, Sum>> numbers;
-  while (!left.empty() && !right.empty()) {
-    if (has_time(left.substr(0, 1)) || has_time(right.substr(0, 1))) {
-      const auto one = take_number(left);
-      const auto other = take_number(right);
-      if (!one || !other) return false;
-      numbers.emplace_back(*one, *other);
-    } else if (left[0] == right[0]) {
-      left.remove_prefix(1);
-      right.remove_prefix(1);
-    } else {
-      return false;
-    }
-  }
-  // The oracle is asked last, since each question splits the search.
-  return left.empty() && right.empty() && std::ranges::all_of(numbers, [&](const auto& pair) {
-           return oracle.equal(pair.first, pair.second);
-         });
-}
-
 Slice slice(std::int64_t first, std::int64_t last, std::size_t size) {
   const auto length = static_cast<std::int64_t>(size);
   first = std::max<std::int64_t>(first < 0 ? first + length : first, 0);
@@ -153,7 +142,11 @@ Slice slice(std::int64_t first, std::int64_t last, std::size_t size) {
 }
 
 bool matches_glob(const std::string& pattern, const std::string& text) {
-  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  if (!has_marks(pattern) && !has_marks(text))
+    return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+  const auto matches = count_matches(read_glob(pattern), text, 1);
+  if (!matches) refuse_spelling(pattern + text, "what this glob matches");
+  return *matches == 1;
 }
 
 Value ok_reply() { return Value::status("OK"); }

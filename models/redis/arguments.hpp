@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "models/redis/state.hpp"
-#include "models/value/oracle.hpp"
+#include "models/value/spelling.hpp"
 
 // Reading a command's arguments, and the shapes of replies.
 
@@ -43,9 +43,6 @@ std::int64_t to_plain_integer(std::string_view text);
 /// Any number, infinities and times included.
 Sum to_float(std::string_view text, const char* error = "ERR value is not a valid float");
 
-/// Whether two strings are equal, given that different time marks may stand for one number.
-bool same_text(std::string_view left, std::string_view right, Oracle& oracle);
-
 /// The positions that two indices select, which count from the end if negative.
 struct Slice {
   std::size_t begin = 0;
@@ -53,6 +50,7 @@ struct Slice {
 };
 Slice slice(std::int64_t first, std::int64_t last, std::size_t size);
 
+/// Throws InputError if the answer depends on how a token or a time is spelled.
 bool matches_glob(const std::string& pattern, const std::string& text);
 
 Value ok_reply();

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t most_keys = 1000;
 constexpr std::size_t most_elements = 1000;
 /// With RedisOptions::cap_counters, how many steps a counter or a collection may grow by.
-/// It is no round number, so that a stock that is put back does not happen to pass a multiple.
+/// The cap strikes when a counter grows past a multiple of this. It is not a round number, so that
+/// a stock which falls from 100 and is raised to 100 again does not strike it.
 constexpr int growth_cap = 37;
 
 [[noreturn]] void refuse_size(std::size_t limit, const char* things) {
@@ -69,6 +70,16 @@ Element* Call::find_element(Key* key, const std::string& name) {
   const auto element = std::ranges::find_if(
       key->elements, [&](const Element& other) { return same_text(other.name, name, host); });
   return element == key->elements.end() ? nullptr : &*element;
+}
+
+bool Call::has_word(const Words& words, const std::string& name) const {
+  return std::ranges::any_of(words,
+                             [&](const std::string& word) { return same_text(word, name, host); });
+}
+
+bool Call::erase_word(Words& words, const std::string& name) const {
+  return std::erase_if(words,
+                       [&](const std::string& word) { return same_text(word, name, host); }) > 0;
 }
 
 void Call::changed(Key& key) {
@@ -183,11 +194,11 @@ const std::optional<std::string>& Call::write_refusal() {
 void Call::notify(const std::string& name, bool by_caller) {
   if (!std::exchange(wrote_, true)) host.wrote();
   for (Session& session : state.sessions) {
-    if (std::ranges::find(session.watched, name) != session.watched.end()) {
+    if (has_word(session.watched, name)) {
       session.watched.clear();
       session.watch_broken = true;
     }
-    if (std::erase(session.tracked, name) == 0 || !session.tracking) continue;
+    if (!erase_word(session.tracked, name) || !session.tracking) continue;
     if (by_caller && !session.tracking_own_writes && session.connection == host.connection()) {
       continue;
     }

@@ -36,6 +36,11 @@ class Call {
   /// Removes the named fields or members of a key, and counts them.
   std::size_t remove_elements(const Words& words, Type type);
 
+  // Lists of names, in which equal times match whatever their marks.
+  [[nodiscard]] bool has_word(const Words& words, const std::string& name) const;
+  /// False if the list did not have it.
+  bool erase_word(Words& words, const std::string& name) const;
+
   /// Sets or clears a key's TTL. `due` is a true time, and not before now.
   void set_expiry(Key& key, const std::optional<Sum>& due);
   Sum wall_deadline(const Key& key);

@@ -6,6 +6,7 @@
 #include <boost/crc.hpp>
 
 #include "models/errors.hpp"
+#include "models/value/any_order.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -26,21 +27,36 @@ unsigned slot(std::string_view tag) {
   return crc.checksum() % slots;
 }
 
-bool share_slot(std::string_view one, std::string_view other) {
+bool share_slot(std::string_view one, std::string_view other, Oracle& oracle) {
   one = hash_tag(one);
   other = hash_tag(other);
-  return one == other || (!has_marks(one) && !has_marks(other) && slot(one) == slot(other));
+  if (same_text(one, other, oracle)) return true;
+  const std::string both = std::string(one).append(other);
+  if (has_marks(both))
+    refuse_spelling(both, "whether these keys share a slot, with no {tag} in common,");
+  return slot(one) == slot(other);
 }
 
-bool cross_slots(std::span<const Words> commands) {
+bool cross_slots(std::span<const Words> commands, Oracle& oracle) {
   std::optional<std::string> first;
   for (const Words& words : commands) {
     for (const std::string& key : keys_of(words)) {
       if (!first) first = key;
-      if (!share_slot(*first, key)) return true;
+      if (!share_slot(*first, key, oracle)) return true;
     }
   }
   return false;
+}
+
+/// `size` items at a time stay together.
+void shuffle(Call& call, Value& reply, std::size_t size) {
+  const std::vector<Value> items = std::exchange(reply.items, {});
+  Words names;
+  for (std::size_t i = 0; i < items.size(); i += size) names.push_back(items[i].text);
+  for (const std::size_t index : pick_order(names, call.host, call.options.cap_counters)) {
+    for (const Value& item : std::span(items).subspan(index * size, size))
+      reply.items.push_back(item);
+  }
 }
 
 }  // namespace
@@ -98,6 +114,7 @@ Value run(Call& call, const Command& command, const Words& words) {
   } catch (ErrorReply& error) {
     reply = Value::error(std::move(error.text));
   }
+  if ((command.flags & unordered) != 0) shuffle(call, reply, (command.flags & paired) != 0 ? 2 : 1);
   if ((command.flags & reads) != 0) {
     for (const std::string& key : keys_of(words)) call.track(key);
   }
@@ -105,7 +122,7 @@ Value run(Call& call, const Command& command, const Words& words) {
 }
 
 std::optional<std::string> refusal(Call& call, std::span<const Words> commands) {
-  if (call.options.cluster && cross_slots(commands)) {
+  if (call.options.cluster && cross_slots(commands, call.host)) {
     return "CROSSSLOT Keys in request don't hash to the same slot";
   }
   const bool would_write = std::ranges::any_of(

@@ -16,6 +16,7 @@ enum Flag : std::uint8_t {
   subscribes = 16,  ///< Has one reply for each channel.
   unordered = 32,   ///< Redis gives the items of its reply in no fixed order.
   blocks = 64,      ///< May keep its connection waiting.
+  paired = 128,     ///< The items of its reply are names, each followed by its value.
 };
 
 /// Which words are keys. A negative `last` counts from the end.

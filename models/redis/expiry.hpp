@@ -18,7 +18,7 @@ inline constexpr ExpiryUnit at_milli{1, true};
 std::optional<ExpiryUnit> expiry_unit(std::string_view option);
 
 /// The true time at which the server's clock reaches the deadline. It may have passed.
-Sum due_time(Call& call, const Sum& amount, ExpiryUnit unit);
+Sum due_time(Call& call, const Words& words, const Sum& amount, ExpiryUnit unit);
 /// The same for an argument of SET and its relatives, which must be above zero.
 Sum positive_due_time(Call& call, const Words& words, const std::string& amount, ExpiryUnit unit);
 

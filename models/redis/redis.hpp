@@ -9,9 +9,9 @@ namespace locksim {
 struct RedisOptions {
   bool cluster = false;      ///< A command's keys must share a slot.
   bool append_only = false;  ///< WAITAOF may ask for a local fsync.
-  bool script_cache =
-      false;  ///< Remember scripts. Off while no program could tell, so states merge.
-  bool cap_counters = false;           ///< A counter that keeps growing throws CapReached.
+  /// Remember scripts. Off while no program could tell, so that states merge.
+  bool script_cache = false;
+  bool cap_counters = false;  ///< For a search: endless growth or too many orders throw CapReached.
   std::vector<std::string> lock_keys;  ///< Keys that store a grant even when they hold no token.
 };
 

@@ -1,12 +1,14 @@
 #include "models/redis/script_engine.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <nettle/sha1.h>
 
-#include <boost/compute/detail/sha1.hpp>
+#include <array>
 #include <cmath>
 #include <map>
 
-#include "models/lua/sandbox.hpp"
+#include "models/lua/library.hpp"
 #include "models/redis/command.hpp"
 
 namespace locksim::redis {
@@ -28,7 +30,14 @@ Value coded_error(std::string text) {
 
 }  // namespace
 
-std::string sha1(const std::string& text) { return boost::compute::detail::sha1(text); }
+std::string sha1(const std::string& text) {
+  sha1_ctx context{};
+  std::array<std::uint8_t, SHA1_DIGEST_SIZE> digest{};
+  sha1_init(&context);
+  sha1_update(&context, text.size(), reinterpret_cast<const std::uint8_t*>(text.data()));
+  sha1_digest(&context, digest.size(), digest.data());
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
 
 class ScriptEngine::Interpreter {
  public:
@@ -50,10 +59,16 @@ class ScriptEngine::Interpreter {
       if (source.starts_with('#')) {
         throw InputError("a script's #!lua line and its flags are not modelled. Remove that line");
       }
-      lua_.run(nullptr, [&] {
-        lua_.load("user_script", source);
-        compiled_[source] = lua_.keep();
-      });
+      try {
+        lua_.run(nullptr, [&] {
+          lua_.load("user_script", source);
+          compiled_[source] = lua_.keep();
+        });
+      } catch (const InputError&) {
+        if (has_time(source))
+          throw NeedsPlainTime("a time is pasted into a script. Pass it in ARGV");
+        throw;
+      }
     }
     return compiled_.at(source);
   }
@@ -61,6 +76,7 @@ class ScriptEngine::Interpreter {
   Value evaluate(Call& call, const std::string& source, const Value& keys, const Value& arguments) {
     const int script = compile(source);
     call_ = &call;
+    lua_.searching = call.options.cap_counters;
     Value reply;
     try {
       lua_.run(&call.host, [&] {
@@ -112,7 +128,7 @@ class ScriptEngine::Interpreter {
     define("error_reply", [this] { return coded_error(only_argument()); });
     define("sha1hex", [this] {
       const std::string text = only_argument();
-      if (has_marks(text)) lua_.refuse("redis.sha1hex of a token or a time is not modelled");
+      if (has_marks(text)) lua_.refuse_spelling(text, "redis.sha1hex");
       lua_.spend(static_cast<double>(text.size()));
       return Value::of_string(sha1(text));
     });
@@ -132,9 +148,7 @@ class ScriptEngine::Interpreter {
   void adapt_pcall() {
     lua_.push_global("pcall");
     lua_.push_function([this, standard = lua_.keep()](lua_State* state) {
-      lua_.push_kept(standard);
-      lua_insert(state, 1);
-      lua_.call(lua_gettop(state) - 1, LUA_MULTRET);
+      lua::call_kept(lua_, standard);
       if (lua_toboolean(state, 1) == 0 && lua_istable(state, 2)) {
         const Value error = lua_.to_value(2);
         if (is_string(error["err"])) {
@@ -182,14 +196,7 @@ class ScriptEngine::Interpreter {
 
   Value send() {
     const Words words = read_words();
-    Value reply;
-    try {
-      reply = run_command(words);
-    } catch (const NeedsPlainTime& error) {
-      throw NeedsPlainTime(fmt::format("{}: {}", lua_.where(), error.what()));
-    } catch (const InputError& error) {
-      lua_.refuse(error.what());
-    }
+    const Value reply = lua_.with_line([&] { return run_command(words); });
     lua_.spend(instructions_per_command +
                instructions_per_byte * static_cast<double>(encode(reply).size()));
     return reply.is_nil() ? Value::of_bool(false) : reply;

@@ -12,8 +12,11 @@
 namespace locksim {
 namespace {
 
-// Indexed by AtomKind.
-constexpr std::string_view kind_bytes = "\xC0\xC1\xF5\xF6";
+using KindByte = std::pair<AtomKind, char>;
+constexpr char token_byte = '\xC0';
+constexpr std::array kind_bytes{
+    KindByte{AtomKind::token, token_byte}, KindByte{AtomKind::instant, '\xC1'},
+    KindByte{AtomKind::quantity, '\xF5'}, KindByte{AtomKind::timer, '\xF6'}};
 constexpr char time_bracket = '\xF7';
 constexpr unsigned char zero_digit = 0xF8;
 
@@ -55,7 +58,7 @@ std::string mark(Atom atom) {
   if (atom.number >= most_atoms) {
     throw sim::CapReached(fmt::format("one step involves over {} tokens and times", most_atoms));
   }
-  std::string text(mark_size, kind_bytes[static_cast<std::size_t>(atom.kind)]);
+  std::string text(mark_size, std::ranges::find(kind_bytes, atom.kind, &KindByte::first)->second);
   for (std::size_t i = mark_size - 1; i > 0; --i, atom.number /= 8) {
     text[i] = static_cast<char>(zero_digit + atom.number % 8);
   }
@@ -64,9 +67,9 @@ std::string mark(Atom atom) {
 
 std::optional<Atom> as_atom(std::string_view text) {
   if (text.size() != mark_size) return std::nullopt;
-  const std::size_t kind = kind_bytes.find(text[0]);
-  if (kind == std::string_view::npos) return std::nullopt;
-  Atom atom{static_cast<AtomKind>(kind), 0};
+  const auto* kind = std::ranges::find(kind_bytes, text[0], &KindByte::second);
+  if (kind == kind_bytes.end()) return std::nullopt;
+  Atom atom{kind->first, 0};
   for (const char digit : text.substr(1)) {
     if (!is_digit(digit)) return std::nullopt;
     atom.number = atom.number * 8 + (static_cast<unsigned char>(digit) - zero_digit);
@@ -109,8 +112,13 @@ std::optional<Sum> as_time(std::string_view text) {
   return sum;
 }
 
+std::size_t mark_length(std::string_view text) {
+  if (text.starts_with(time_bracket)) return text.find(time_bracket, 1) + 1;
+  return as_atom(text.substr(0, mark_size)) ? mark_size : 0;
+}
+
 bool has_marks(std::string_view text) { return std::ranges::any_of(text, is_mark_byte); }
-bool has_token(std::string_view text) { return text.find(kind_bytes[0]) != std::string_view::npos; }
+bool has_token(std::string_view text) { return text.find(token_byte) != std::string_view::npos; }
 bool has_time(std::string_view text) { return text.find(time_bracket) != std::string_view::npos; }
 
 std::string masked(std::string_view text) {

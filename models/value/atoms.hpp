@@ -39,6 +39,8 @@ std::string to_text(const Sum& sum);
 /// The sum, if `text` is exactly one time mark.
 std::optional<Sum> as_time(std::string_view text);
 
+/// The size of the mark that opens `text`, a time's included, or 0.
+std::size_t mark_length(std::string_view text);
 bool has_marks(std::string_view text);
 bool has_token(std::string_view text);
 bool has_time(std::string_view text);

@@ -1,5 +1,6 @@
 #include "models/value/oracle.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "models/errors.hpp"
@@ -21,12 +22,16 @@ bool Oracle::equal(const Sum& left, const Sum& right) {
 Sum Oracle::floor(const Sum& sum) {
   if (sum.is_constant()) return std::floor(sum.constant);
   if (sum.whole) return sum;
-  Sum varying = sum;
-  varying.constant = 0;
-  if ((varying * 1).whole) return varying + std::floor(sum.constant);
-  for (Millis scale = 10; scale <= 1'000'000; scale *= 10) {
-    const Sum scaled = sum * static_cast<double>(scale);
-    if (!scaled.whole) continue;
+  for (Millis scale = 1; scale <= 1'000'000; scale *= 10) {
+    Sum scaled = sum * static_cast<double>(scale);
+    const auto is_whole = [](const sim::Summand& part) {
+      return part.weight == std::floor(part.weight);
+    };
+    if (!std::ranges::all_of(scaled.parts, is_whole)) continue;
+    // The unknowns are whole, so a fraction in the constant never carries the sum past a multiple.
+    scaled.constant = std::floor(scaled.constant);
+    scaled.whole = true;
+    if (scale == 1) return scaled;
     Sum result = (scaled - remainder(scaled, scale)) / static_cast<double>(scale);
     result.whole = true;
     return result;

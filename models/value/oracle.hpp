@@ -22,6 +22,9 @@ class Oracle {
   virtual bool at_most_zero(const Sum& sum) = 0;
   /// Any number below `options`; `check` tries each.
   virtual int choose(int options) = 0;
+  /// The same, for the order of things that have none: see any_order.hpp. It is a question of its
+  /// own so that a schedule can list its answers apart from those of `choose`.
+  virtual int choose_order(int options) { return choose(options); }
   /// The mark of a token that differs from every other.
   virtual std::string fresh_token() = 0;
   /// A whole-valued sum that is not constant, modulo `modulus`.
@@ -30,8 +33,7 @@ class Oracle {
   bool at_most(const Sum& left, const Sum& right);
   bool less(const Sum& left, const Sum& right) { return !at_most(right, left); }
   bool equal(const Sum& left, const Sum& right);
-  /// Rounds down. Throws NeedsPlainTime unless the sum is whole, or a whole sum over a power of
-  /// ten.
+  /// Rounds down. Throws NeedsPlainTime unless a power of ten makes the sum's weights whole.
   Sum floor(const Sum& sum);
 };
 

@@ -68,9 +68,9 @@ class ModelServer final : public Host {
     ++questions;
     return evaluate(sum) <= 0;
   }
-  int choose(int /*options*/) override {
+  int choose(int options) override {
     ++questions;
-    return choice;
+    return choice % options;
   }
   std::string fresh_token() override { return mark({AtomKind::token, tokens_++}); }
   Sum remainder(const Sum& sum, Millis modulus) override {

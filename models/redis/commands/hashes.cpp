@@ -106,9 +106,10 @@ std::vector<Command> hash_commands() {
       {"HINCRBY", 4, writes, one_key, hincrby},
       {"HDEL", -3, writes, one_key, hdel},
       {"HLEN", 2, reads, one_key, hlen},
-      {"HKEYS", 2, reads, one_key, list_fields<&Element::name>},
-      {"HVALS", 2, reads, one_key, list_fields<&Element::value>},
-      {"HGETALL", 2, reads, one_key, list_fields<&Element::name, &Element::value>},
+      {"HKEYS", 2, reads | unordered, one_key, list_fields<&Element::name>},
+      {"HVALS", 2, reads | unordered, one_key, list_fields<&Element::value>},
+      {"HGETALL", 2, reads | unordered | paired, one_key,
+       list_fields<&Element::name, &Element::value>},
   };
 }
 

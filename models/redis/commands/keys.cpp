@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "models/redis/command.hpp"
@@ -19,10 +18,25 @@ Value exists(Call& call, const Words& words) {
       from(words, 1), [&](const std::string& name) { return call.find(name) != nullptr; }));
 }
 
+const char* name_of(Type type) {
+  switch (type) {
+    case Type::string:
+      return "string";
+    case Type::hash:
+      return "hash";
+    case Type::list:
+      return "list";
+    case Type::set:
+      return "set";
+    case Type::zset:
+      return "zset";
+  }
+  return "none";
+}
+
 Value type(Call& call, const Words& words) {
-  constexpr std::array names{"string", "hash", "list", "set", "zset"};
   const Key* key = call.find(words[1]);
-  return Value::status(key == nullptr ? "none" : names.at(static_cast<std::size_t>(key->type)));
+  return Value::status(key == nullptr ? "none" : name_of(key->type));
 }
 
 Value keys(Call& call, const Words& words) {
@@ -72,7 +86,7 @@ Value expire(Call& call, const Words& words) {
   const Sum amount = to_integer(words[2]);
   Key* key = call.find(words[1]);
   if (key == nullptr) return count_reply(0);
-  const Sum due = due_time(call, amount, unit);
+  const Sum due = due_time(call, words, amount, unit);
   for (const std::string& condition : conditions) {
     if (!condition_met(call, *key, due, condition)) return count_reply(0);
   }

@@ -130,9 +130,7 @@ Value lrem(Call& call, const Words& words) {
 void serve_waiters(Call& call) {
   auto& waiters = call.state.waiters;
   for (const std::string& name : call.filled_lists) {
-    const auto wants_it = [&](const Waiter& waiter) {
-      return std::ranges::find(waiter.keys, name) != waiter.keys.end();
-    };
+    const auto wants_it = [&](const Waiter& waiter) { return call.has_word(waiter.keys, name); };
     while (true) {
       const auto waiter = std::ranges::find_if(waiters, wants_it);
       Key* key = call.find(name);

@@ -38,7 +38,7 @@ Value subscribe(Call& call, const Words& words) {
   Session& session = call.session();
   std::vector<Value> receipts;
   for (const std::string& name : from(words, 1)) {
-    insert_word(session.*audience.names, name);
+    if (!call.has_word(session.*audience.names, name)) insert_word(session.*audience.names, name);
     receipts.push_back(receipt(session, audience, "subscribe", Value::of_string(name)));
   }
   return send_receipts(call, session, std::move(receipts));
@@ -52,7 +52,7 @@ Value unsubscribe(Call& call, const Words& words) {
   if (names.empty()) return receipt(session, audience, "unsubscribe", Value());
   std::vector<Value> receipts;
   for (const std::string& name : names) {
-    std::erase(subscribed, name);
+    call.erase_word(subscribed, name);
     receipts.push_back(receipt(session, audience, "unsubscribe", Value::of_string(name)));
   }
   return send_receipts(call, session, std::move(receipts));
@@ -67,7 +67,7 @@ Value publish(Call& call, const Words& words) {
       call.push(session.connection, strings_reply(message));
       ++receivers;
     };
-    if (std::ranges::count(session.*audience.names, channel) > 0) {
+    if (call.has_word(session.*audience.names, channel)) {
       deliver({std::string(audience.prefix) + "message", channel, words[2]});
     }
     if (&audience == &by_shard) continue;

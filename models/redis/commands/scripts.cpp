@@ -44,6 +44,7 @@ Value script(Call& call, const Words& words) {
   const std::string subcommand = upper_case(words[1]);
   if (subcommand == "LOAD") {
     if (words.size() != 3) refuse_arity(words);
+    if (has_marks(words[2])) refuse_spelling(words[2], "the digest of this script");
     remember(call, words[2]);
     return Value::of_string(sha1(words[2]));
   }

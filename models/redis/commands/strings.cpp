@@ -39,13 +39,6 @@ void update(Call& call, const std::string& name, const std::string& value) {
   call.changed(*key);
 }
 
-/// The value of a key whose bytes are about to be counted.
-std::string measurable(Call& call, const std::string& name) {
-  std::string text = value_of(call.find(name, Type::string)).text;
-  if (has_time(text)) throw NeedsPlainTime("a string that holds a time is measured or cut");
-  return text;
-}
-
 bool holds(Call& call, const std::string& name, const std::string& value) {
   const Key* key = call.find(name, Type::string);
   return key != nullptr && same_text(key->elements[0].value, value, call.host);
@@ -176,19 +169,24 @@ Value msetnx(Call& call, const Words& words) {
 
 Value getrange(Call& call, const Words& words) {
   const std::int64_t first = to_plain_integer(words[2]);
-  std::int64_t last = to_plain_integer(words[3]);
-  const std::string text = measurable(call, words[1]);
+  const std::int64_t last = to_plain_integer(words[3]);
+  const std::string text = get(call, words).text;
   if (last < 0 && first < 0 && first > last) return Value::of_string("");
+  const auto bytes_before = [&](std::int64_t index) {
+    return Length{static_cast<double>(index)} + (index < 0 ? Length::of(text) : Length());
+  };
   // Unlike in LRANGE, an end before the start of the string selects the first byte.
-  if (last < -std::ssize(text)) last = 0;
-  const auto [begin, end] = slice(first, last, text.size());
-  std::string part = text.substr(begin, end - begin);
-  rename_atoms(part, [](Atom atom) { return atom; });  // Refuses a token that was cut apart.
-  return Value::of_string(std::move(part));
+  const Length before_last = bytes_before(last).most() < 0 ? Length() : bytes_before(last);
+  const auto begin = offset_after(text, bytes_before(first));
+  const auto end = offset_after(text, before_last + Length{1});
+  if (!begin || !end || before_last.least() < 0) refuse_spelling(text, "GETRANGE");
+  return Value::of_string(text.substr(*begin, std::max(*begin, *end) - *begin));
 }
 
 Value length(Call& call, const Words& words) {
-  return count_reply(measurable(call, words[1]).size());
+  const std::string text = get(call, words).text;
+  if (has_time(text)) refuse_spelling(text, "a string's length");
+  return has_marks(text) ? unknown_length() : count_reply(text.size());
 }
 
 Value append(Call& call, const Words& words) {

@@ -44,6 +44,8 @@ TEST_CASE_FIXTURE(Bench, "times act as numbers") {
   CHECK(number("math.abs(early - late)") == 500);
   CHECK(number("math.floor(late / 1000)") == 1);
   CHECK(number("math.ceil(late / 1000)") == 2);
+  CHECK(number("math.floor(late / 1000 + 1 / 3)") == 1);
+  CHECK(number("math.floor(late / 1000 + 2 / 3)") == 2);
   CHECK(number("late % 400") == 300);
   CHECK(holds("early < late and late - early <= 500 and 499 < late - early and early < math.huge"));
   CHECK(holds("early == same and early ~= late and early ~= nil and early ~= '1000'"));
@@ -58,19 +60,59 @@ TEST_CASE_FIXTURE(Bench, "times pass through strings") {
   CHECK(number("tonumber(tostring(late)) + 1") == 1501);
   CHECK(number("tostring(late) - tostring(early)") == 500);
   CHECK(holds("tostring(early) == tostring(same) and tostring(early) ~= tostring(late)"));
+  CHECK(holds("tostring(late - early) == '500' and 'in ' .. late - early ~= 'in 50'"));
+  CHECK(holds("tostring((late - early) / 1000) == '0.5' and #tostring(early) > 0"));
+  CHECK(number("tonumber(('until:' .. late):match('^.*:(.*)$'))") == 1500);
   CHECK(holds("tonumber('x') == nil and tonumber('ff', 16) == 255 and 10 / 2 .. '' == '5'"));
 }
 
 TEST_CASE_FIXTURE(Bench, "what would go wrong with a time is refused with its line") {
-  for (const char* code :
-       {"return early * late", "return 1 / early", "return early ^ 2", "for _ = 1, early do end",
-        "return tostring(early):sub(1, 3)", "return ('a' .. early):match('%d+')",
-        "local seen = {} seen[early] = true return seen[same]", "return {[early] = 1}",
-        "return math.sqrt(early)", "return tonumber(early .. '000')",
-        "return math.floor(early / 3)", "return string.format('%x', early)"}) {
+  for (const char* code : {"return early * late",
+                           "return 1 / early",
+                           "return early ^ 2",
+                           "for _ = 1, early do end",
+                           "return tostring(early):sub(1, 3)",
+                           "return ('a' .. early):match('%d+')",
+                           "local seen = {} seen[early] = true return seen[same]",
+                           "return {[early] = 1}",
+                           "return math.sqrt(early)",
+                           "return tonumber(early .. '000')",
+                           "return math.floor(early / 3)",
+                           "return string.format('%x', early)",
+                           "return ({'a', 'b'})[early % 2 + 1]",
+                           "return rawget({}, early)",
+                           "return rawequal(early, same)",
+                           "return ({['500'] = 1})[tostring(late - early)]",
+                           "return bit.band(early, 1)",
+                           "return #tostring(early) == 13",
+                           "return #('a' .. early) % 2",
+                           "return early + 1e-6 > same",
+                           "return early / 0",
+                           "return early * math.huge",
+                           "return early / 1e12",
+                           "return (early + 1.8e12) * 1000 .. ''",
+                           "return early .. '000' == '1000000'",
+                           "return string.format('%15s', early)",
+                           "return string.reverse(early)"}) {
     CAPTURE(code);
     CHECK_THROWS_WITH_AS(run(code), Contains("test.lua:2: "), NeedsPlainTime);
   }
+}
+
+TEST_CASE_FIXTURE(Bench, "the hooks in the source change no meaning") {
+  for (const char* code :
+       {"#'abc' + 1 == 4", "-#{1, 2} == -2", "2 ^ #'ab' == 4", "#{{1}}==1", "not (#'' > 0)",
+        "('a' == 'a') == true", "'1' ~= 1", "nil ~= 'a'", "'a' .. 'b' == 'a' .. 'b'",
+        "1 == .5 + .5", "({ [ [[a]] ] = 1 })['a'] == 1",
+        "({ 7 })[(function() return 1, 2 end)()] == 7",
+        "'a[#b]=' == [==[a[#b]=]==] --[[ # ]] -- ] for", "select('#', 1, 2) == 2"}) {
+    CAPTURE(code);
+    CHECK(holds(code));
+  }
+  CHECK(run(R"(local n, format = 0, 1
+    for i = 1, (function() do return 2 end end)() do (function() n = n + i end)() end
+    while n < 5 do n = n + format end repeat local m = n n = n + 1 until m == 6
+    return n)") == Value::of_number(7));
 }
 
 TEST_CASE_FIXTURE(Bench, "nothing outside is in reach") {

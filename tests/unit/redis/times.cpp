@@ -84,6 +84,13 @@ TEST_CASE_FIXTURE(SymbolicClock, "uses of a time that cannot be followed are ref
       doctest::Contains("user_script:2"), NeedsPlainTime);
 }
 
+TEST_CASE("a deadline that does not fit in 64 bits is an error, as in Redis") {
+  ModelServer server;
+  CHECK(error_code(ask(server, {"SET", "k", "a", "PX", "9223372036854775807"})) == "ERR");
+  CHECK(ask(server, {"SET", "k", "a", "PX", "1000000000000000000"}) == Value::status("OK"));
+  CHECK(error_code(ask(server, {"EXPIRE", "k", "1000000000000000000"})) == "ERR");
+}
+
 TEST_CASE("equal scores of two tokens can come in either order") {
   for (const int choice : {0, 1}) {
     ModelServer server;

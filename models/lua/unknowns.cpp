@@ -1,5 +1,5 @@
-// Times as Lua numbers. Each is a cdata object, because that is the only type that LuaJIT will
-// compare with a number.
+// Times and lengths as Lua numbers. Each is a cdata object, because that is the only type that
+// LuaJIT will compare with a number.
 
 #include <fmt/format.h>
 
@@ -13,20 +13,37 @@ namespace {
 constexpr int cdata_type = LUA_TTHREAD + 2;
 constexpr double largest_factor = 1e9;
 
+constexpr double smallest_factor = 1e-8;
+/// A Sum takes a smaller distance from a whole number for an error of rounding.
+constexpr double finest_fraction = 5e-4;
+
 using Operator = Sum (*)(Sandbox&, const Sum&, const Sum&);
 
-Sum add(Sandbox& /*lua*/, const Sum& left, const Sum& right) { return left + right; }
-Sum subtract(Sandbox& /*lua*/, const Sum& left, const Sum& right) { return left - right; }
+Sum add(Sandbox& lua, const Sum& left, const Sum& right) {
+  Sum total = left + right;
+  for (const Sum* term : {&left, &right}) {
+    const double fraction = std::abs(term->constant - std::round(term->constant));
+    if (term->is_constant() && total.whole && fraction > smallest_factor &&
+        fraction < finest_fraction) {
+      lua.refuse_time("adding so small a fraction to a time");
+    }
+  }
+  return total;
+}
+
+Sum subtract(Sandbox& lua, const Sum& left, const Sum& right) { return add(lua, left, right * -1); }
 Sum negate(Sandbox& /*lua*/, const Sum& left, const Sum& /*right*/) { return left * -1; }
 
 Sum multiply(Sandbox& lua, const Sum& left, const Sum& right) {
+  if (!left.is_constant() && !right.is_constant()) lua.refuse_time("multiplying two times");
+  if (!std::isfinite(left.constant + right.constant)) lua.refuse_time("scaling a time by so much");
   if (left.is_constant()) return right * left.constant;
-  if (!right.is_constant()) lua.refuse_time("multiplying two times");
   return left * right.constant;
 }
 
 Sum divide(Sandbox& lua, const Sum& left, const Sum& right) {
   if (!right.is_constant()) lua.refuse_time("dividing by a time");
+  if (right.constant == 0) lua.refuse_time("dividing a time by zero");
   return left / right.constant;
 }
 
@@ -42,10 +59,6 @@ Sum power(Sandbox& lua, const Sum& /*left*/, const Sum& /*right*/) {
   lua.refuse_time("a power of a time");
 }
 
-const char* type_name(Sandbox& lua, int index) {
-  return lua.is_number(index) ? "number" : luaL_typename(lua.state(), index);
-}
-
 Sum operand(Sandbox& lua, int index) {
   if (auto number = lua.to_number(index)) return *number;
   if (has_time(lua.to_string(index).value_or(""))) lua.refuse_time("joining digits to a time");
@@ -59,36 +72,24 @@ void set_arithmetic(Sandbox& lua) {
       {"__mod", modulo}, {"__pow", power},    {"__unm", negate}};
   for (const auto& entry : operators) {
     lua.set_function(entry.first, [&lua, apply = entry.second](lua_State*) {
-      lua.push_number(apply(lua, operand(lua, 1), operand(lua, 2)));
+      if (!lua.is_length(1) && !lua.is_length(2)) {
+        lua.push_number(apply(lua, operand(lua, 1), operand(lua, 2)));
+      } else if (apply == add || apply == subtract) {
+        const Length left = lua.to_length(1);
+        lua.push_length(apply == add ? left + lua.to_length(2) : left - lua.to_length(2));
+      } else if (apply == negate) {
+        lua.push_length(Length() - lua.to_length(1));
+      } else {
+        lua.refuse_length(lua.to_length(lua.is_length(1) ? 1 : 2));
+      }
       return 1;
     });
   }
 }
 
-bool in_order(Sandbox& lua, bool or_equal) {
-  if (!lua.is_number(1) || !lua.is_number(2)) {
-    lua.refuse(fmt::format("attempt to compare {} with {}", type_name(lua, 1), type_name(lua, 2)));
-  }
-  const Sum left = operand(lua, 1);
-  const Sum right = operand(lua, 2);
-  if (std::isnan(left.constant) || std::isnan(right.constant)) return false;
-  return or_equal ? lua.oracle().at_most(left, right) : lua.oracle().less(left, right);
-}
-
-bool has_time_key(lua_State* state, int depth) {
-  if (!lua_istable(state, -1)) return false;
-  for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
-    if (lua_type(state, -2) == cdata_type || (depth > 1 && has_time_key(state, depth - 1))) {
-      lua_pop(state, 2);
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
-void Sandbox::open_time_type() {
+void Sandbox::open_unknowns() {
   lua_State* lua = state();
   lua_pushliteral(lua, "");
   lua_getmetatable(lua, -1);
@@ -97,28 +98,24 @@ void Sandbox::open_time_type() {
   lua_pushcfunction(lua, luaopen_ffi);
   lua_call(lua, 0, 1);
   lua_getfield(lua, -1, "new");
-  new_time_ = keep();
+  new_cdata_ = keep();
   lua_getfield(lua, -1, "typeof");
   lua_pushliteral(lua, "char");
   lua_call(lua, 1, 1);
   lua_pushvalue(lua, -1);
-  time_type_ = keep();
+  cdata_type_ = keep();
 
   // All cdata share one metatable. Replacing it also puts the whole FFI out of reach.
   lua_newtable(lua);
   set_arithmetic(*this);
   for (const bool or_equal : {false, true}) {
     set_function(or_equal ? "__le" : "__lt", [this, or_equal](lua_State* caller) {
-      const std::optional<int> order = order_of_strings();
-      const bool ordered = order ? *order < (or_equal ? 1 : 0) : in_order(*this, or_equal);
-      lua_pushboolean(caller, static_cast<int>(ordered));
+      lua_pushboolean(caller, static_cast<int>(operands_in_order(or_equal)));
       return 1;
     });
   }
   set_function("__eq", [this](lua_State* caller) {
-    const bool equal =
-        is_number(1) && is_number(2) && oracle().equal(operand(*this, 1), operand(*this, 2));
-    lua_pushboolean(caller, static_cast<int>(equal));
+    lua_pushboolean(caller, static_cast<int>(operands_equal()));
     return 1;
   });
   set_function("__concat", [this](lua_State*) {
@@ -132,15 +129,15 @@ void Sandbox::open_time_type() {
   });
   lua_setmetatable(lua, -2);
   lua_newtable(lua);
-  time_objects_ = keep();
+  unknown_objects_ = keep();
 }
 
-void Sandbox::forget_times() {
+void Sandbox::forget_unknowns() {
   spelled_times_.clear();
-  if (times_.empty()) return;
-  times_.clear();
+  if (unknowns_.empty()) return;
+  unknowns_.clear();
   lua_newtable(state());
-  lua_rawseti(state(), LUA_REGISTRYINDEX, time_objects_);
+  lua_rawseti(state(), LUA_REGISTRYINDEX, unknown_objects_);
 }
 
 void Sandbox::push_number(const Sum& number) {
@@ -149,15 +146,37 @@ void Sandbox::push_number(const Sum& number) {
     return lua_pushnumber(lua, number.constant);
   }
   for (const sim::Summand& part : number.parts) {
-    if (std::abs(part.weight) > largest_factor) refuse_time("scaling a time by so much");
+    const double factor = std::abs(part.weight);
+    if (factor > largest_factor || factor < smallest_factor)
+      refuse_time("scaling a time by so much");
   }
-  push_kept(new_time_);
-  push_kept(time_type_);
-  lua_call(lua, 1, 1);
-  push_kept(time_objects_);
+  push_unknown(number);
+}
+
+void Sandbox::push_length(const Length& length) {
+  if (length.is_known() || !std::isfinite(length.bytes))
+    return lua_pushnumber(state(), length.bytes);
+  push_unknown(length);
+}
+
+void Sandbox::push_length_of(std::string_view text) {
+  spend(static_cast<double>(text.size()) / 64);
+  push_length(has_marks(text) ? Length::of(text) : Length{static_cast<double>(text.size())});
+}
+
+void Sandbox::push_unknown_object() {
+  push_kept(new_cdata_);
+  push_kept(cdata_type_);
+  lua_call(state(), 1, 1);
+}
+
+void Sandbox::push_unknown(std::variant<Sum, Length> unknown) {
+  lua_State* lua = state();
+  push_unknown_object();
+  push_kept(unknown_objects_);
   lua_pushvalue(lua, -2);
-  lua_pushinteger(lua, static_cast<lua_Integer>(times_.size()));
-  times_.push_back(number);
+  lua_pushinteger(lua, static_cast<lua_Integer>(unknowns_.size()));
+  unknowns_.push_back(std::move(unknown));
   lua_rawset(lua, -3);
   lua_pop(lua, 1);
 }
@@ -176,10 +195,7 @@ void Sandbox::push_string(std::string_view text) {
   if (!has_time(text)) return lua_pushlstring(state(), text.data(), text.size());
   std::string unified;
   while (!text.empty()) {
-    // A time mark begins and ends with the same byte.
-    const bool opens = has_time(text.substr(0, 1));
-    const std::size_t close = opens ? text.find(text[0], 1) : std::string_view::npos;
-    const std::string_view piece = text.substr(0, close == std::string_view::npos ? 1 : close + 1);
+    const std::string_view piece = text.substr(0, std::max<std::size_t>(mark_length(text), 1));
     const auto time = piece.size() > 1 ? as_time(piece) : std::nullopt;
     unified += time ? to_text(first_equal(*time)) : piece;
     text.remove_prefix(piece.size());
@@ -188,17 +204,33 @@ void Sandbox::push_string(std::string_view text) {
 }
 
 bool Sandbox::is_number(int index) {
-  const int type = lua_type(state(), index);
-  return type == LUA_TNUMBER || type == cdata_type;
+  return lua_type(state(), index) == LUA_TNUMBER || is_unknown(index);
+}
+bool Sandbox::is_unknown(int index) { return lua_type(state(), index) == cdata_type; }
+bool Sandbox::is_length(int index) {
+  return is_unknown(index) && std::holds_alternative<Length>(unknown_at(index));
+}
+
+Length Sandbox::to_length(int index) {
+  if (is_length(index)) return std::get<Length>(unknown_at(index));
+  const auto number = to_number(index);
+  if (number && !number->is_constant()) refuse_time("using a time as a length or a position");
+  return {luaL_checknumber(state(), index)};
 }
 
 std::optional<Sum> Sandbox::to_number(int index) {
   lua_State* lua = state();
   if (lua_isnumber(lua, index) != 0) return Sum(lua_tonumber(lua, index));
   if (lua_type(lua, index) == LUA_TSTRING) return as_time(text_argument(lua, index));
-  if (lua_type(lua, index) != cdata_type) return std::nullopt;
+  if (!is_unknown(index)) return std::nullopt;
+  if (is_length(index)) refuse_length(to_length(index));
+  return std::get<Sum>(unknown_at(index));
+}
+
+const std::variant<Sum, Length>& Sandbox::unknown_at(int index) {
+  lua_State* lua = state();
   lua_pushvalue(lua, index);
-  push_kept(time_objects_);
+  push_kept(unknown_objects_);
   lua_insert(lua, -2);
   lua_rawget(lua, -2);
   if (lua_isnil(lua, -1)) {
@@ -206,7 +238,7 @@ std::optional<Sum> Sandbox::to_number(int index) {
   }
   const auto place = static_cast<std::size_t>(lua_tointeger(lua, -1));
   lua_pop(lua, 2);
-  return times_.at(place);
+  return unknowns_.at(place);
 }
 
 Sum Sandbox::floor(const Sum& number) {
@@ -215,22 +247,6 @@ Sum Sandbox::floor(const Sum& number) {
     return oracle().floor(number);
   } catch (const NeedsPlainTime&) {
     refuse_time("this rounding of a time");
-  }
-}
-
-// Indexing runs no metamethod for a key, so the locals are searched whenever a function ends.
-void Sandbox::refuse_time_keys(int levels) {
-  if (times_.empty()) return;
-  lua_State* lua = state();
-  if (lua_checkstack(lua, LUA_MINSTACK) == 0) return;
-  lua_Debug frame;
-  for (int level = 0; level < levels && lua_getstack(lua, level, &frame) != 0; ++level) {
-    for (int local = 1; const char* name = lua_getlocal(lua, &frame, local); ++local) {
-      const bool temporary = *name == '(';
-      const bool found = !temporary && has_time_key(lua, 2);
-      lua_pop(lua, 1);
-      if (found) refuse_time(fmt::format("using a time as a key in '{}'", name));
-    }
   }
 }
 
