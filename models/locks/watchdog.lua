@@ -4,9 +4,7 @@ local Lock, Base = recipe {
   renew_every = { derive = "ttl / 3", help = "From the end of one renewal to the next" },
 }
 
-Lock.RENEW = [[
-if redis.call("GET", KEYS[1]) == ARGV[1] then return redis.call("PEXPIRE", KEYS[1], ARGV[2]) end
-return 0]]
+Lock.RENEW = script("parts/renew.lua")
 
 function Lock:acquire()
   local grant = Base.acquire(self)

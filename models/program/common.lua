@@ -16,7 +16,11 @@ function common.report(what, key, value)
 end
 
 function common.milliseconds(duration)
-  if type(duration) == "string" then return core.range(duration).min end
+  if type(duration) == "string" then
+    local range = core.range(duration)
+    if range.min ~= range.max then core.refuse("this takes one duration, not a range") end
+    return range.min
+  end
   if type(duration) ~= "number" then
     core.refuse("a duration is milliseconds or text such as '2s', not " .. type(duration))
   end
@@ -26,6 +30,7 @@ end
 --- Gives `action` a duration: a number, a time, text, a range, or two numbers.
 function common.lasting(action, shortest, longest)
   if type(shortest) == "string" and not longest then shortest = core.range(shortest) end
+  if type(shortest) == "table" and longest then core.refuse("a range needs no second duration") end
   if type(shortest) == "table" then shortest, longest = shortest.min, shortest.max end
   if shortest == math.huge then return action end
   action.duration = common.milliseconds(shortest)

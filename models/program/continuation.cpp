@@ -18,12 +18,14 @@ constexpr int most_resends = 100;
 
 int whole(const Value& value) { return static_cast<int>(value.number.constant); }
 
-/// `names` are in the order of the enumeration.
 template <class Enumeration>
 void read_name(const Value& value, Enumeration& result,
-               std::initializer_list<std::string_view> names) {
+               std::initializer_list<std::pair<std::string_view, Enumeration>> names) {
   if (value.is_nil()) return;
-  result = static_cast<Enumeration>(std::ranges::find(names, value.text) - names.begin());
+  const auto* known =
+      std::ranges::find(names, value.text, [](const auto& name) { return name.first; });
+  if (known == names.end()) throw std::logic_error("an action has an unknown name: " + value.text);
+  result = known->second;
 }
 
 Millis plain_duration(const Value& value, std::string_view what) {
@@ -39,9 +41,19 @@ Millis plain_duration(const Value& value, std::string_view what) {
 }
 
 void read_call(const Value& fields, Action& action) {
-  read_name(fields["target"], action.target, {"lock_server", "one_node", "all_nodes", "database"});
+  read_name(fields["target"], action.target,
+            {{"lock_server", Target::lock_server},
+             {"one_node", Target::one_node},
+             {"all_nodes", Target::all_nodes},
+             {"database", Target::database}});
   read_name(fields["gather"], action.gather,
-            {"one", "in_order", "unordered", "majority", "early_majority", "discard", "no_wait"});
+            {{"one", Gather::one},
+             {"in_order", Gather::in_order},
+             {"unordered", Gather::unordered},
+             {"majority", Gather::majority},
+             {"early_majority", Gather::early_majority},
+             {"discard", Gather::discard},
+             {"no_wait", Gather::no_wait}});
   action.node = whole(fields["node"]);
   action.same_server = fields["same_server"].truthy();
   if (const Value& timeout = fields["timeout"]; !timeout.is_nil()) {
@@ -119,12 +131,36 @@ Value Continuation::pack() && {
 Action read_action(const Value& fields, int group) {
   Action action;
   read_name(fields["kind"], action.kind,
-            {"finish", "read_clock", "call", "wait", "signal", "start_task", "stop_task",
-             "has_task", "clear_inbox", "report"});
-  read_name(fields["ends"], action.until, {"nothing", "signal", "message", "task_ends"});
+            {{"finish", Action::Kind::finish},
+             {"read_clock", Action::Kind::read_clock},
+             {"call", Action::Kind::call},
+             {"wait", Action::Kind::wait},
+             {"signal", Action::Kind::signal},
+             {"start_task", Action::Kind::start_task},
+             {"stop_task", Action::Kind::stop_task},
+             {"has_task", Action::Kind::has_task},
+             {"clear_inbox", Action::Kind::clear_inbox},
+             {"report", Action::Kind::report}});
+  read_name(fields["ends"], action.until,
+            {{"nothing", Action::Until::nothing},
+             {"signal", Action::Until::signal},
+             {"message", Action::Until::message},
+             {"task_ends", Action::Until::task_ends}});
   read_name(fields["report"], action.report,
-            {"queueing", "attempt", "failed", "gave_up", "granted", "renewed", "lost", "enter",
-             "downgrade", "leave", "releasing", "released", "note", "broke"});
+            {{"queueing", Report::queueing},
+             {"attempt", Report::attempt},
+             {"failed", Report::failed},
+             {"gave_up", Report::gave_up},
+             {"granted", Report::granted},
+             {"renewed", Report::renewed},
+             {"lost", Report::lost},
+             {"enter", Report::enter},
+             {"downgrade", Report::downgrade},
+             {"leave", Report::leave},
+             {"releasing", Report::releasing},
+             {"released", Report::released},
+             {"note", Report::note},
+             {"broke", Report::broke}});
   action.source = fields["source"].text;
   action.value = fields["value"];
   action.wall = fields["wall"].truthy();

@@ -17,7 +17,7 @@ struct Frame {
   int object = driver_object;
   std::string method;
   std::vector<Value> arguments;
-  std::string kinds;  ///< An Entry for each item of `history`.
+  std::string kinds;  ///< A Recorded for each item of `history`.
   std::vector<Value> history;
 };
 

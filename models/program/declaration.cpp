@@ -17,9 +17,11 @@ namespace {
 using program::Interpreter;
 using program::LoadedProgram;
 
-// Indexed by ParameterKind.
-const std::vector<std::string> kind_names{"duration", "range",  "integer", "number",
-                                          "flag",     "choice", "text"};
+const std::map<std::string, ParameterKind> parameter_kinds{
+    {"duration", ParameterKind::duration}, {"range", ParameterKind::range},
+    {"integer", ParameterKind::integer},   {"number", ParameterKind::number},
+    {"flag", ParameterKind::flag},         {"choice", ParameterKind::choice},
+    {"text", ParameterKind::text}};
 
 std::vector<std::string> deployment_names() {
   std::vector<std::string> names;
@@ -30,6 +32,7 @@ std::vector<std::string> deployment_names() {
 }
 
 std::vector<std::string> names_in(const Value& list) {
+  if (!list.fields.empty()) throw InputError("this must be a list of strings");
   std::vector<std::string> names;
   for (const Value& item : list.items) {
     if (item.kind != Value::Kind::string) throw InputError("this must be a list of strings");
@@ -38,19 +41,30 @@ std::vector<std::string> names_in(const Value& list) {
   return names;
 }
 
-std::size_t place_in(const std::vector<std::string>& names, const std::string& name) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    throw InputError(fmt::format("{} is not known. {}", in_quotes(name), suggestion(name, names)));
-  }
-  return static_cast<std::size_t>(found - names.begin());
+void require_known(const std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::find(names, name) != names.end()) return;
+  throw InputError(fmt::format("{} is not known. {}", in_quotes(name), suggestion(name, names)));
+}
+
+ParameterKind kind_called(const std::string& name) {
+  std::vector<std::string> names;
+  names.reserve(parameter_kinds.size());
+  for (const auto& entry : parameter_kinds) names.push_back(entry.first);
+  require_known(names, name);
+  return parameter_kinds.at(name);
+}
+
+const std::string& kind_name(ParameterKind kind) {
+  return std::ranges::find(parameter_kinds, kind, [](const auto& entry) { return entry.second; })
+      ->first;
 }
 
 Setting default_of(const Parameter& parameter, const Value& value) {
   const auto require = [&](Value::Kind kind) {
-    if (value.kind == kind) return;
+    if (value.kind == kind && (parameter.kind != ParameterKind::integer || value.number.whole))
+      return;
     throw InputError(fmt::format("its default is not of the kind {}. Change one of them",
-                                 kind_names[static_cast<std::size_t>(parameter.kind)]));
+                                 kind_name(parameter.kind)));
   };
   const std::string text = value.kind == Value::Kind::number ? to_text(value.number) : value.text;
   switch (parameter.kind) {
@@ -66,7 +80,7 @@ Setting default_of(const Parameter& parameter, const Value& value) {
       require(Value::Kind::boolean);
       return value.flag;
     case ParameterKind::choice:
-      place_in(parameter.options, value.text);
+      require_known(parameter.options, value.text);
       break;
     case ParameterKind::text:
       require(Value::Kind::string);
@@ -94,7 +108,7 @@ class Describer {
     result_.starts_by_wall_clock = about["starts_by_wall_clock"].truthy();
     result_.has_database = program_.has_database;
     in_field("deployment", [&] {
-      if (!result_.deployment.empty()) place_in(deployment_names(), result_.deployment);
+      if (!result_.deployment.empty()) require_known(deployment_names(), result_.deployment);
     });
     in_field("properties", [&] { result_.properties = names_in(about["properties"]); });
     in_field("clients", [&] { read_client_defaults(about["clients"]); });
@@ -120,8 +134,10 @@ class Describer {
   }
 
   void read_client_defaults(const Value& defaults) {
+    if (!defaults.items.empty()) throw InputError("name each value, as in { timeout = \"3s\" }");
     for (const auto& [key, value] : defaults.fields) {
-      const bool timeout = place_in({"timeout", "resends"}, key.text) == 0;
+      require_known({"timeout", "resends"}, key.text);
+      const bool timeout = key.text == "timeout";
       result_.client_defaults[key.text] =
           default_of({.kind = timeout ? ParameterKind::duration : ParameterKind::integer}, value);
     }
@@ -130,12 +146,14 @@ class Describer {
   void read_parameter(const Value& fields, const Settings& given) {
     const Value& fallback = fields["default"];
     const Value& formula = fields["derive"];
-    const Parameter parameter{
-        .name = fields["name"].text,
-        .kind = static_cast<ParameterKind>(place_in(kind_names, fields["kind"].text)),
-        .help = fields["help"].text,
-        .default_text = as_shown(formula.is_nil() ? fallback : formula),
-        .options = names_in(fields["options"])};
+    const Parameter parameter{.name = fields["name"].text,
+                              .kind = kind_called(fields["kind"].text),
+                              .help = fields["help"].text,
+                              .default_text = as_shown(formula.is_nil() ? fallback : formula),
+                              .options = names_in(fields["options"])};
+    if (!parameter.options.empty() && parameter.kind != ParameterKind::choice) {
+      throw InputError("only a choice has options. Remove them, or its kind");
+    }
     if (!fallback.is_nil()) result_.settings[parameter.name] = default_of(parameter, fallback);
     if (given.contains(parameter.name)) result_.settings[parameter.name] = given.at(parameter.name);
     if (!formula.is_nil()) formulas_[parameter.name] = formula.text;

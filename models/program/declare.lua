@@ -5,7 +5,10 @@ local DESCRIPTIVE = {
   help = "string", follows = "string", leaves_out = "string", deployment = "string",
   extends = "string", properties = "table", clients = "table", starts_by_wall_clock = "boolean",
 }
-local PARAMETER_FIELDS = { default = true, derive = true, help = true, kind = true, options = true }
+local ONLY_IN = { deployment = "recipe", clients = "recipe", starts_by_wall_clock = "workload" }
+local PARAMETER_FIELDS = {
+  default = true, derive = "string", help = "string", kind = "string", options = "table",
+}
 local TAKEN = { key = true, mode = true, lock = true, locks = true }
 
 local function copy(from, into)
@@ -27,11 +30,17 @@ local function add_parameter(parameters, name, given)
     core.refuse("a parameter cannot be called '" .. tostring(name) .. "'. Give it another name")
   end
   if type(given) ~= "table" then given = { default = given } end
-  for field in pairs(given) do
-    if not PARAMETER_FIELDS[field] then
+  for field, value in pairs(given) do
+    local wanted = PARAMETER_FIELDS[field]
+    if not wanted then
       core.refuse(name .. " has a field '" .. field .. "'. "
         .. "Use default, derive, help, kind or options")
+    elseif wanted ~= true and type(value) ~= wanted then
+      core.refuse(name .. ": " .. field .. " must be a " .. wanted)
     end
+  end
+  if given.default ~= nil and given.derive then
+    core.refuse(name .. " has both default and derive. Remove one")
   end
   local place = #parameters + 1
   for index, parameter in ipairs(parameters) do
@@ -52,6 +61,9 @@ local function declare(role, given)
     if given[name] ~= nil and type(given[name]) ~= wanted then
       core.refuse(name .. " must be a " .. wanted)
     end
+  end
+  for name, only in pairs(ONLY_IN) do
+    if given[name] and role ~= only then core.refuse(name .. " belongs in a " .. only) end
   end
   local base = given.extends and core.base(role, given.extends) or { about = {}, class = {} }
   local about = copy(base.about, {})

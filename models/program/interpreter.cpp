@@ -157,6 +157,7 @@ const std::string& Interpreter::text_of(const std::string& file) {
     if (!text) lua_.refuse(fmt::format("cannot load {}", in_quotes(file)));
     files_[file] = std::move(*text);
   }
+  if (has_marks(files_.at(file))) lua_.refuse(fmt::format("{} is not UTF-8", in_quotes(file)));
   if (std::ranges::find(used_, file) == used_.end()) used_.push_back(file);
   return files_.at(file);
 }

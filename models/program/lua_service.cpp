@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/lua/library.hpp"
+#include "models/program/kept_tables.hpp"
 
 namespace locksim::program {
 
@@ -52,6 +53,7 @@ class LuaServices::Bound : public Service {
       lua_.call(3, 3);
       outcome = lua_.to_value(1);
       data = lua_.to_value(2);
+      require_unshared_tables(lua_, 2);
       // Data that has come back to how it began must be the same state as at the start.
       if (data == lua_.to_value(3)) data = {};
     });

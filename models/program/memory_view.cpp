@@ -83,7 +83,7 @@ const Value& MemoryView::stored(const Slot& slot) const {
 void MemoryView::store(const Slot& slot, Value value) {
   if (slot.memory == ledger_memory)
     return set_or_clear(memories_->ledger, slot.name, std::move(value));
-  watch_growth(stored(slot), value, lua_.where());
+  journal_.watch_growth(stored(slot), value);
   if (slot.memory == shared_memory)
     return set_or_clear(memories_->process, slot.name, std::move(value));
   const std::string object = std::to_string(slot.memory);
@@ -96,7 +96,7 @@ void MemoryView::push_field(int memory, const std::string& name) {
   Slot* slot = find(memory, name);
   if (slot == nullptr) {
     slot = &slots_.emplace_back(Slot{memory, name});
-    lua_.push(history_.replay_or_record(Entry::field, [&] { return stored(*slot); }));
+    lua_.push(journal_.replay_or_record(Recorded::field, [&] { return stored(*slot); }));
     keep_in(*slot);
   }
   push_slot(*slot);
@@ -108,6 +108,18 @@ void MemoryView::set_field(int memory, const std::string& name) {
   if (slot == nullptr) slot = &slots_.emplace_back(Slot{memory, name});
   slot->written = true;
   keep_in(*slot);
+}
+
+void MemoryView::push_tables() {
+  lua_newtable(lua_.state());
+  int count = 0;
+  for (const Slot& slot : slots_) {
+    if (!slot.live || !slot.is_table) continue;
+    lua_.push(Value::of_items({Value::of_number(slot.memory), Value::of_string(slot.name)}));
+    lua_rawseti(lua_.state(), -2, ++count);
+    push_slot(slot);
+    lua_rawseti(lua_.state(), -2, ++count);
+  }
 }
 
 void MemoryView::write_back() {
@@ -131,11 +143,11 @@ void MemoryView::refresh() {
     slot.live = slot.live && slot.is_table;
     if (!slot.live) continue;
     const Value number = Value::of_number(static_cast<double>(place));
-    if (history_.replaying()) {
-      if (!history_.comes_next(Entry::update) || history_.peek().items[0] != number) continue;
-      update(slot, history_.replay(Entry::update).items[1]);
+    if (journal_.replaying()) {
+      if (!journal_.comes_next(Recorded::update) || journal_.peek().items[0] != number) continue;
+      update(slot, journal_.replay(Recorded::update).items[1]);
     } else if (const Value& value = stored(slot); value != content(slot)) {
-      history_.record(Entry::update, Value::of_items({number, value}));
+      journal_.record(Recorded::update, Value::of_items({number, value}));
       update(slot, value);
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/program/history.hpp"
+#include "models/program/journal.hpp"
 #include "models/program/program.hpp"
 
 namespace locksim::program {
@@ -9,12 +9,14 @@ namespace locksim::program {
 /// A memory's number is its object's, or -1 for `shared`, or -2 for `ledger`.
 class MemoryView {
  public:
-  MemoryView(lua::Sandbox& lua, History& history) : lua_(lua), history_(history) {}
+  MemoryView(lua::Sandbox& lua, Journal& journal) : lua_(lua), journal_(journal) {}
 
   void begin(Memories& memories);
   void push_field(int memory, const std::string& name);
   /// Takes the value from the top of the stack.
   void set_field(int memory, const std::string& name);
+  /// Pushes a list in which each field that holds a table has {memory, name} and then that table.
+  void push_tables();
   /// Stores what changed since the method last went on.
   void write_back();
   /// The method goes on after others may have run: forgets plain fields, and updates in place the
@@ -39,7 +41,7 @@ class MemoryView {
   void update(Slot& slot, const Value& value);
 
   lua::Sandbox& lua_;
-  History& history_;
+  Journal& journal_;
   Memories* memories_ = nullptr;
   std::vector<Slot> slots_;
   int values_ = LUA_NOREF;  ///< Each slot's Lua value, by its place.

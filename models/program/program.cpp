@@ -7,7 +7,6 @@
 
 #include "models/lua/library.hpp"
 #include "models/program/lua_service.hpp"
-#include "models/program/mirror.hpp"
 #include "models/program/purity.hpp"
 #include "models/program/runner.hpp"
 #include "models/scenario/catalog.hpp"
@@ -34,8 +33,9 @@ Value describe_client(const ClientGroup& group, int nodes) {
 
 class LuaProgram : public Program {
  public:
-  explicit LuaProgram(const Scenario& scenario)
+  LuaProgram(const Scenario& scenario, ProgramOptions options)
       : scenario_(scenario), interpreter_(scenario_.files, nullptr), lua_(interpreter_.lua()) {
+    lua_.searching = options.searching;
     lua_.run(nullptr, [this] {
       const LoadedProgram& workload = adopt(ProgramRole::workload, scenario_.workload.file);
       for (const ClientGroup& group : scenario_.groups) adopt(ProgramRole::recipe, group.lock.file);
@@ -50,6 +50,8 @@ class LuaProgram : public Program {
       const std::string text = lowered(scenario_.files.at(file));
       const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
       has_user_files_ = has_user_files_ || !is_builtin(file);
+      // As in `declare`, so that a computed name cannot report to a property that is not checked.
+      if (mentions("assert")) properties_.insert("assertions");
       uses_ledger_ = uses_ledger_ || mentions("ledger");
       uses_script_cache_ = uses_script_cache_ || mentions("evalsha") || mentions("\"script\"") ||
                            mentions("'script'");
@@ -62,12 +64,8 @@ class LuaProgram : public Program {
 
   void advance(Value& continuation, const Value& answer, Memories& memories,
                Oracle& oracle) override {
-    if (!has_user_files_) return step(continuation, answer, memories, oracle);
-    advance_with_mirror(continuation, answer, memories, oracle,
-                        [this](Value& state, const Value& given, Memories& known, Oracle& asked) {
-                          step(state, given, known, asked);
-                          require_purity();
-                        });
+    step(continuation, answer, memories, oracle);
+    require_purity();
   }
 
   Action action_of(const Value& continuation) override {
@@ -203,7 +201,7 @@ class LuaProgram : public Program {
   std::optional<Runner> runner_;
   std::vector<int> objects_;  ///< For each group, a kept table.
   std::set<std::string> methods_;
-  std::set<std::string> properties_{"assertions"};
+  std::set<std::string> properties_;
   bool has_user_files_ = false;
   bool uses_ledger_ = false;
   bool uses_script_cache_ = false;
@@ -216,8 +214,8 @@ class LuaProgram : public Program {
 }  // namespace
 }  // namespace program
 
-std::unique_ptr<Program> make_program(const Scenario& scenario) {
-  return std::make_unique<program::LuaProgram>(scenario);
+std::unique_ptr<Program> make_program(const Scenario& scenario, ProgramOptions options) {
+  return std::make_unique<program::LuaProgram>(scenario, options);
 }
 
 }  // namespace locksim

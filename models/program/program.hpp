@@ -47,6 +47,10 @@ class Program {
   virtual Service& database() = 0;
 };
 
-std::unique_ptr<Program> make_program(const Scenario& scenario);
+struct ProgramOptions {
+  bool searching = true;  ///< Long methods and growing counters meet caps, so that a search ends.
+};
+
+std::unique_ptr<Program> make_program(const Scenario& scenario, ProgramOptions options = {});
 
 }  // namespace locksim

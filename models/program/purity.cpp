@@ -4,21 +4,13 @@
 
 #include <algorithm>
 
+#include "models/program/reachable.hpp"
 #include "sim/text/text.hpp"
 
 namespace locksim::program {
 namespace {
 
 constexpr int deepest = 1000;
-
-std::string identity(lua::Sandbox& lua) {
-  lua_State* state = lua.state();
-  const int type = lua_type(state, -1);
-  if (type == LUA_TNUMBER) return fmt::to_string(lua_tonumber(state, -1));
-  if (type == LUA_TBOOLEAN) return lua_toboolean(state, -1) != 0 ? "true" : "false";
-  if (type == LUA_TSTRING) return '"' + lua.to_string(-1).value().substr(0, lua::longest_text);
-  return fmt::to_string(lua_topointer(state, -1));
-}
 
 }  // namespace
 
@@ -46,7 +38,7 @@ void Purity::visit(const std::string& place, const std::string& name, std::vecto
   }
   luaL_checkstack(state, LUA_MINSTACK, nullptr);
   const int value = lua_gettop(state);
-  cells.push_back({place, name, identity(lua_)});
+  cells.push_back({place, name, identity(lua_).substr(0, lua::longest_text)});
   if (lua_istable(state, value) && seen_.insert(lua_topointer(state, value)).second) {
     for (lua_pushnil(state); lua_next(state, value) != 0;) {
       const bool named = name.empty() && lua_type(state, -2) == LUA_TSTRING;

@@ -6,16 +6,15 @@
 #include <utility>
 
 #include "models/lua/library.hpp"
+#include "models/program/kept_tables.hpp"
 
 namespace locksim::program {
 namespace {
 
-constexpr int most_answers = 200;
-constexpr std::size_t most_frames = 32;
 constexpr int most_calls_between_actions = 5000;
 
-/// Unwinds a method that has come to an action or a call.
-struct Stop : std::exception {};
+/// Unwinds a method that has come to an action or a call, or whose history has been folded.
+struct Suspension : std::exception {};
 
 /// Sets a variable for as long as it lives.
 template <class Type>
@@ -40,32 +39,30 @@ bool is_failure(const Value& error) {
   return code != "ERR" && code != "WRONGTYPE" && code != "CROSSSLOT";
 }
 
-std::vector<Value> values_from(lua::Sandbox& lua, int first) {
-  std::vector<Value> values;
-  for (int index = first; index <= lua_gettop(lua.state()); ++index)
-    values.push_back(lua.to_value(index));
-  while (!values.empty() && values.back().is_nil()) values.pop_back();
-  return values;
-}
-
-int push_all(lua::Sandbox& lua, const std::vector<Value>& values) {
-  for (const Value& value : values) lua.push(value);
-  return static_cast<int>(values.size());
-}
-
 std::string field_name(lua::Sandbox& lua) {
   if (lua_type(lua.state(), 2) != LUA_TSTRING) {
     lua.refuse(
         "the fields of self, shared and ledger have strings as names. Keep a list in a field");
   }
-  return std::string(lua::text_argument(lua.state(), 2));
+  std::string name(lua::text_argument(lua.state(), 2));
+  // Fields are found by their text, in which two equal times may have different marks.
+  if (has_time(name)) lua.refuse_time("naming a field of self, shared or ledger after a time");
+  return name;
 }
 
 }  // namespace
 
 Runner::Runner(Interpreter& interpreter, Vet vet)
-    : lua_(interpreter.lua()), vet_(std::move(vet)), history_(lua_), memory_(lua_, history_) {
+    : lua_(interpreter.lua()),
+      vet_(std::move(vet)),
+      journal_(lua_),
+      memory_(lua_, journal_),
+      loops_(lua_, journal_, memory_) {
   define_natives(interpreter);
+  lua_.on_loop = [this](int loop) {
+    // A search stops a long method at a cap instead.
+    if (!lua_.searching && continuation_ != nullptr && loops_.on_loop(loop)) suspend();
+  };
 }
 
 void Runner::define_natives(Interpreter& interpreter) {
@@ -88,6 +85,7 @@ void Runner::define_natives(Interpreter& interpreter) {
     memory_.set_field(luaL_checkint(state, 1), field_name(lua_));
     return 0;
   });
+  interpreter.define("shuffle", [this](lua_State* state) { return shuffle(state); });
   interpreter.define("is_failure", [this](lua_State* state) {
     lua_pushboolean(state, static_cast<int>(is_failure(lua_.to_value(1))));
     return 1;
@@ -102,13 +100,23 @@ void Runner::require_task() const {
 
 void Runner::advance(Continuation& continuation, const Value& answer, Memories& memories,
                      Oracle& oracle, int objects, const std::string& place) {
-  const Assignment<Continuation*> running(continuation_, &continuation);
   objects_ = objects;
-  std::vector<Frame>& frames = continuation.frames;
-  if (!continuation.action.is_nil()) append(frames.back(), Entry::answer, answer);
+  if (!continuation.action.is_nil()) append(continuation.frames.back(), Recorded::answer, answer);
   continuation.action = {};
+  TaskState task{std::move(continuation), std::move(memories)};
+  step_in_any_order(task, oracle,
+                    [&](TaskState& tried, Oracle& asked) { run_to_action(tried, asked, place); });
+  continuation = std::move(task.continuation);
+  memories = std::move(task.memories);
+}
+
+void Runner::run_to_action(TaskState& task, Oracle& oracle, const std::string& place) {
+  Continuation& continuation = task.continuation;
+  Memories& memories = task.memories;
+  std::vector<Frame>& frames = continuation.frames;
+  const Assignment<Continuation*> running(continuation_, &continuation);
   action_ = {};
-  lua_.run(&history_, [&] {
+  lua_.run(&journal_, [&] {
     for (int calls = 0; !frames.empty() && continuation.action.is_nil(); ++calls) {
       if (calls == most_calls_between_actions) {
         lua_.refuse(fmt::format("`{}` goes round without waiting for anything. Add a sleep",
@@ -116,8 +124,9 @@ void Runner::advance(Continuation& continuation, const Value& answer, Memories& 
       }
       lua_settop(lua_.state(), 0);
       lua_.start_afresh(place);
-      history_.rewind(frames.back(), oracle);
+      journal_.rewind(frames.back(), oracle);
       memory_.begin(memories);
+      loops_.begin();
       run_top_frame();
     }
   });
@@ -145,8 +154,8 @@ void Runner::run_top_frame() {
   callee_.reset();
   push_method(frame.object, frame.method);
   try {
-    lua_.call(1 + push_all(lua_, frame.arguments), LUA_MULTRET);
-  } catch (const Stop&) {
+    lua_.call(1 + push_all(frame.arguments), LUA_MULTRET);
+  } catch (const Suspension&) {
     if (callee_) frames.push_back(std::move(*callee_));
     return;
   } catch (const lua::Raised& error) {
@@ -155,70 +164,103 @@ void Runner::run_top_frame() {
       throw InputError(
           fmt::format("{}. Mend the cause, or catch the error with pcall", error.what()));
     }
-    finish_frame(Entry::raised,
+    finish_frame(Recorded::raised,
                  Value::of_items({error.value, Value::of_string(failure ? "" : error.where)}));
     return;
   }
-  if (!callee_) return finish_frame(Entry::returned, Value::of_items(values_from(lua_, 1)));
-  memory_.write_back();
+  if (!callee_) {
+    const int caller = frames.size() > 1 ? frames[frames.size() - 2].object : driver_object;
+    return finish_frame(Recorded::returned, Value::of_items(values_for(caller, 1)));
+  }
+  write_back();
   if (callee_->object != driver_object && callee_->method == frame.method) {
-    watch_growth(Value::of_items(frame.arguments), Value::of_items(callee_->arguments),
-                 lua_.where());
+    journal_.watch_growth(Value::of_items(frame.arguments), Value::of_items(callee_->arguments));
   }
   frame = std::move(*callee_);
 }
 
-void Runner::finish_frame(Entry kind, Value outcome) {
-  if (history_.replaying()) history_.diverged();
+/// The values on the stack from `first` on, as they pass to a method of this object.
+std::vector<Value> Runner::values_for(int object, int first) {
+  KeptTables kept(lua_, memory_);
+  std::vector<Value> values;
+  for (int index = first; index <= lua_gettop(lua_.state()); ++index) {
+    // The driver only reads what it is given.
+    values.push_back(object == driver_object ? lua_.to_value(index) : kept.to_passed(index));
+  }
+  while (!values.empty() && values.back().is_nil()) values.pop_back();
+  return values;
+}
+
+int Runner::push_all(const std::vector<Value>& values) {
+  for (const Value& value : values) push_passed(lua_, memory_, value);
+  return static_cast<int>(values.size());
+}
+
+void Runner::write_back() {
   memory_.write_back();
+  memory_.push_tables();
+  require_unshared_tables(lua_, -1);
+  lua_pop(lua_.state(), 1);
+}
+
+void Runner::finish_frame(Recorded kind, Value outcome) {
+  if (journal_.replaying()) journal_.diverged();
+  write_back();
   std::vector<Frame>& frames = continuation_->frames;
   frames.pop_back();
   if (!frames.empty()) append(frames.back(), kind, std::move(outcome));
 }
 
-void Runner::stop() {
-  const Frame& frame = continuation_->frames.back();
-  const auto answers = std::ranges::count(frame.kinds, static_cast<char>(Entry::answer)) +
-                       std::ranges::count(frame.kinds, static_cast<char>(Entry::returned));
-  if (answers >= most_answers || continuation_->frames.size() >= most_frames) {
-    throw sim::CapReached(fmt::format(
-        "{0}: `{1}` goes on for over {2} steps, or its calls nest over {3} deep. Write an endless "
-        "loop as a tail call, `return self:{1}()`, or with task.every",
-        lua_.where(), frame.method, most_answers, most_frames));
-  }
-  memory_.write_back();
-  throw Stop();
+void Runner::suspend() {
+  journal_.require_room(continuation_->frames);
+  write_back();
+  throw Suspension();
 }
 
 int Runner::act(const std::function<Value()>& describe) {
   require_task();
-  if (history_.replaying()) {
-    const Value answer = history_.replay(Entry::answer);
+  if (journal_.replaying()) {
+    const Value answer = journal_.replay(Recorded::answer);
     memory_.refresh();
+    lua_.renew_budget();
     lua_.push(answer);
     return 1;
   }
   Value fields = describe();
-  try {
+  lua_.with_line([&] {
     action_ = read_action(fields, continuation_->group);
     vet_(fields, action_);
-  } catch (const NeedsPlainTime& error) {
-    throw NeedsPlainTime(lua_.where() + ": " + error.what());
-  } catch (const InputError& error) {
-    lua_.refuse(error.what());
-  }
+  });
   continuation_->action = std::move(fields.set("source", Value::of_string(lua_.where())));
-  stop();
+  suspend();
+}
+
+/// Returns the items of a list in any order.
+int Runner::shuffle(lua_State* state) {
+  std::vector<std::string> names;
+  for (int place = 1; std::cmp_less_equal(place, lua_objlen(state, 1)); ++place) {
+    lua_rawgeti(state, 1, place);
+    names.push_back(lua_.is_length(-1) ? "a length" : encode(lua_.to_value(-1)));
+    lua_pop(state, 1);
+  }
+  lua_newtable(state);
+  int place = 0;
+  for (const std::size_t index : lua_.pick_order(names)) {
+    lua_rawgeti(state, 1, static_cast<int>(index) + 1);
+    lua_rawseti(state, -2, ++place);
+  }
+  return 1;
 }
 
 int Runner::invoke(lua_State* state) {
   require_task();
   const int object = luaL_checkint(state, 1);
   const std::string method(lua::text_argument(state, 2));
-  // Level 0 is this native and level 1 is `advance`, unless Lua code waits between them.
+  // After a tail call, the stack holds only this native and the one that began the run.
   lua_Debug level;
   const bool tail_call = lua_getstack(state, 2, &level) == 0;
-  // A frame takes copies, which its caller could tell from the tables that it passed.
+  // A new frame gets copies of its tables. A caller that goes on afterwards would miss what the
+  // method did to them, so such a call runs inside the caller's frame.
   const bool may_copy = tail_call || object == driver_object || current_object_ == driver_object;
   for (int index = 3; index <= lua_gettop(state); ++index) {
     const bool table = lua_istable(state, index);
@@ -228,9 +270,9 @@ int Runner::invoke(lua_State* state) {
       return call_inline(object, method);
     }
   }
-  if (history_.replaying()) return resume_after_call();
-  callee_ = Frame{object, method, values_from(lua_, 3)};
-  if (!tail_call) stop();
+  if (journal_.replaying()) return resume_after_call();
+  callee_ = Frame{object, method, values_for(object, 3)};
+  if (!tail_call) suspend();
   return 0;
 }
 
@@ -245,11 +287,12 @@ int Runner::call_inline(int object, const std::string& method) {
 }
 
 int Runner::resume_after_call() {
-  const bool raised = history_.comes_next(Entry::raised);
-  const Value outcome = history_.replay(raised ? Entry::raised : Entry::returned);
+  const bool raised = journal_.comes_next(Recorded::raised);
+  const Value outcome = journal_.replay(raised ? Recorded::raised : Recorded::returned);
   memory_.refresh();
+  if (!lua_.searching) lua_.renew_budget();
   if (raised) throw lua::Raised(outcome.items[0], outcome.items[1].text);
-  return push_all(lua_, outcome.items);
+  return push_all(outcome.items);
 }
 
 }  // namespace locksim::program

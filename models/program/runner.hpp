@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <set>
 
 #include "models/program/interpreter.hpp"
-#include "models/program/memory_view.hpp"
+#include "models/program/loop_folder.hpp"
+#include "models/program/open_orders.hpp"
 
 namespace locksim::program {
 
@@ -28,18 +28,24 @@ class Runner {
  private:
   void define_natives(Interpreter& interpreter);
   void require_task() const;
+  void run_to_action(TaskState& task, Oracle& oracle, const std::string& place);
+  int shuffle(lua_State* state);
   void push_method(int object, const std::string& name);
   void run_top_frame();
-  void finish_frame(Entry kind, Value outcome);
+  std::vector<Value> values_for(int object, int first);
+  int push_all(const std::vector<Value>& values);
+  void write_back();
+  void finish_frame(Recorded kind, Value outcome);
   int invoke(lua_State* state);
   int call_inline(int object, const std::string& method);
   int resume_after_call();
-  [[noreturn]] void stop();
+  [[noreturn]] void suspend();
 
   lua::Sandbox& lua_;
   Vet vet_;
-  History history_;
+  Journal journal_;
   MemoryView memory_;
+  LoopFolder loops_;
 
   Continuation* continuation_ = nullptr;  ///< Null outside `advance`.
   int objects_ = LUA_NOREF;

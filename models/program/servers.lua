@@ -2,7 +2,24 @@
 local core, common = ...
 local perform, milliseconds = common.perform, common.milliseconds
 
-local OPTIONS = { timeout = true, resends = true, same_server = true, wait = true }
+local function is_flag(value) return type(value) == "boolean" end
+
+local OPTIONS = {
+  same_server = { is_flag, "true or false" },
+  wait = { is_flag, "true or false" },
+  resends = { function(value) return type(value) == "number" and value % 1 == 0 end, "whole" },
+  timeout = {
+    function(value) return type(value) ~= "number" or value >= 0 end, "zero or more",
+  },
+}
+
+local function check_option(name, value)
+  if not OPTIONS[name] then
+    core.refuse("'" .. name .. "' is no option. Use timeout, resends, same_server or wait")
+  end
+  local accepts, wanted = unpack(OPTIONS[name])
+  if not accepts(value) then core.refuse(name .. " must be " .. wanted) end
+end
 
 local function request(...)
   local words = { ... }
@@ -13,6 +30,14 @@ local function request(...)
     end
   end
   return words
+end
+
+local function is_list(value)
+  if type(value) ~= "table" then return false end
+  for key in pairs(value) do
+    if type(key) ~= "number" or key < 1 then return false end
+  end
+  return true
 end
 
 local function is_error(reply) return type(reply) == "table" and reply.err ~= nil end
@@ -30,8 +55,9 @@ local function send(route, gather, requests)
     requests = requests, gather = route.wait == false and "no_wait" or gather,
     timeout = route.timeout, resends = route.resends, same_server = route.same_server,
   }
-  if route.speaks == "redis" then return without_status(reply) end
-  return reply
+  if route.speaks ~= "redis" then return reply end
+  if gather == "unordered" and reply then reply = core.shuffle(reply) end
+  return without_status(reply)
 end
 
 local function changed(route, changes)
@@ -58,22 +84,22 @@ local function endpoint(route)
     return reply
   end
 
-  function to.eval(source, keys, arguments)
-    if type(keys) ~= "table" or type(arguments or keys) ~= "table" then
+  function to.eval(source, keys, arguments, extra)
+    if not is_list(keys) or not is_list(arguments or {}) or extra ~= nil then
       core.refuse("eval takes a script and two lists: eval(script, { key }, { token })")
     end
-    local words = { "EVAL", source, #keys }
-    for index = 1, #keys do words[3 + index] = keys[index] end
-    local count = arguments and table.maxn(arguments) or 0
-    for index = 1, count do words[3 + #keys + index] = arguments[index] end
-    return to.call(unpack(words, 1, 3 + #keys + count))
+    local key_count, count = table.maxn(keys), table.maxn(arguments or {})
+    local words = { "EVAL", source, key_count }
+    for index = 1, key_count do words[3 + index] = keys[index] end
+    for index = 1, count do words[3 + key_count + index] = arguments[index] end
+    return to.call(unpack(words, 1, 3 + key_count + count))
   end
 
   function to.pipeline(...)
     if route.gather ~= "one" then core.refuse("a pipeline goes to one node. Use redis.node(n)") end
     local requests = request(...)
     for index, words in ipairs(requests) do
-      if type(words) ~= "table" then core.refuse("each command of a pipeline must be a list") end
+      if not is_list(words) then core.refuse("each command of a pipeline must be a list") end
       requests[index] = request(unpack(words, 1, table.maxn(words)))
     end
     local replies = send(route, "in_order", requests)
@@ -85,11 +111,7 @@ local function endpoint(route)
   end
 
   function to.with(options)
-    for name in pairs(options) do
-      if not OPTIONS[name] then
-        core.refuse("'" .. name .. "' is no option. Use timeout, resends, same_server or wait")
-      end
-    end
+    for name, value in pairs(options) do check_option(name, value) end
     local adjusted = changed(route, options)
     adjusted.timeout = adjusted.timeout and milliseconds(adjusted.timeout)
     return core.freeze(endpoint(adjusted))
@@ -119,10 +141,15 @@ function redis.node(number)
     endpoint { speaks = "redis", target = "one_node", node = number - 1, gather = "one" })
 end
 
-function redis.subscribe(channel) redis.call("SUBSCRIBE", channel) end
+local function one_channel(channel, other)
+  if other ~= nil then core.refuse("this takes one channel. Call it once for each") end
+  return channel
+end
 
-function redis.unsubscribe(channel)
-  redis.call("UNSUBSCRIBE", channel)
+function redis.subscribe(...) redis.call("SUBSCRIBE", one_channel(...)) end
+
+function redis.unsubscribe(...)
+  redis.call("UNSUBSCRIBE", one_channel(...))
   perform { kind = "clear_inbox" }
 end
 

@@ -6,7 +6,7 @@ World::World(std::shared_ptr<Setup> shared_setup, std::shared_ptr<ShapeTable> sh
     : setup(*shared_setup),
       scenario(setup.scenario),
       shapes(*shared_shapes),
-      program(make_program(scenario)),
+      program(make_program(scenario, {.searching = setup.options.searching})),
       client_identity(setup.clients.size()),
       server_identity(scenario.servers.size()),
       setup_owner_(std::move(shared_setup)),

@@ -27,7 +27,7 @@ Client::Client() {
 void Client::load(const std::string& recipe, const std::string& workload) {
   group().lock = use(ProgramRole::recipe, recipe, "mine.lua", scenario);
   scenario.workload = use(ProgramRole::workload, workload, "job.lua", scenario);
-  program = make_program(scenario);
+  program = make_program(scenario, options);
   memories = {};
 }
 

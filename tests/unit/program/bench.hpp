@@ -23,6 +23,7 @@ inline Value text(std::string value) { return Value::of_string(std::move(value))
 /// Runs one client against scripted replies, and writes down what it does.
 struct Client {
   Scenario scenario;
+  ProgramOptions options;
   std::unique_ptr<Program> program;
   FakeOracle<> oracle;
   Memories memories;

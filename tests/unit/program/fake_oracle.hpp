@@ -13,6 +13,8 @@ struct FakeOracle : Base {
   std::vector<double> values;
   int questions = 0;
   int choice = 0;
+  int order = 0;
+  int orders_asked = 0;
 
   Sum instant(double value) {
     values.push_back(value);
@@ -34,6 +36,10 @@ struct FakeOracle : Base {
   int choose(int options) override {
     ++questions;
     return choice % options;
+  }
+  int choose_order(int options) override {
+    ++orders_asked;
+    return order % options;
   }
   std::string fresh_token() override {
     ++questions;

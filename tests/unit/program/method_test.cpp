@@ -98,6 +98,8 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
       {"self.release()", "mine.lua:3: call a method with a colon"},
       {"task.start('nothing')", "mine.lua:3: a task takes the name"},
       {"check('typo', true, '')", "mine.lua:3: \"typo\" is not declared"},
+      {"check('as' .. 'sertions', false, '')", "mine.lua:3: \"assertions\" is not declared"},
+      {"ledger['ran at ' .. now()] = true", "mine.lua:3: naming a field"},
       {"return 'OK'", "mine.lua: acquire must return"},
       {"return { lease = self.ttl }", "mine.lua: a lease is the time at which it ends"},
       {"renewed(self.ttl)", "mine.lua:3: a lease is the time at which it ends"},
@@ -107,7 +109,19 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
       {"count = count + 1", "mine.lua:2: \"count\" lives outside"},
       {"Lock.seen = true", "lives outside"},
       {"note(unique() < unique())", "mine.lua:3: this depends on the order of tokens"},
-      {"note('\\192\\255\\255\\255\\255')", "not UTF-8"},
+      {"note(string.char(192, 248, 248, 248, 248))", "mine.lua:3: this string is not UTF-8"},
+      {"self.a = {} shared.b = { self.a } sleep(1)", "mine.lua:3: one table is kept in two places"},
+      {"self.a = {} return self:release({ self.a })", "mine.lua:3: a method is given"},
+      {"redis.subscribe('a', 'b')", "mine.lua:3: this takes one channel"},
+      {"redis.eval('return 1', {}, {}, 'a')", "mine.lua:3: eval takes"},
+      {"redis.eval('return 1', { key = 'a' })", "mine.lua:3: eval takes"},
+      {"redis.with { timeout = '1s..2s' }", "mine.lua:3: this takes one duration"},
+      {"redis.with { timeout = -1 }", "mine.lua:3: timeout must be"},
+      {"redis.with { wait = 0 }", "mine.lua:3: wait must be"},
+      {"redis.with { resends = 0.5 }", "mine.lua:3: resends must be"},
+      {"sleep({ min = 1, max = 2 }, 3)", "mine.lua:3: a range needs no second"},
+      {"math.random(1.5)", "mine.lua:3: math.random needs"},
+      {"rawget(self, 'token')", "mine.lua:3: this table cannot be read directly"},
   };
   for (const auto& entry : cases) {
     CAPTURE(entry.first);
@@ -115,6 +129,30 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
     replies = {Value::error("ERR unknown command")};
     CHECK_THROWS_WITH_AS(run(), Contains(entry.second), InputError);
   }
+}
+
+TEST_CASE_FIXTURE(Client, "no string can pass for a token") {
+  for (const char* body : {R"(note('\192\255\255\255\255'))", R"(note("a\xC0"))"}) {
+    CHECK_THROWS_WITH_AS(load_acquire(body), Contains("mine.lua:3: this string is not UTF-8"),
+                         InputError);
+  }
+}
+
+TEST_CASE_FIXTURE(Client, "a table of a memory stays itself as a result or an argument") {
+  load_acquire(R"(local entry = self:entry("a")
+    entry.count = entry.count + 1
+    sleep(1)
+    self:entry("a").count = 5
+    note(entry.count)
+    return self:bump(entry))",
+               R"(function Lock:entry(name)
+      shared.entries = shared.entries or {}
+      shared.entries[name] = shared.entries[name] or { count = 0 }
+      return shared.entries[name]
+    end
+    function Lock:bump(entry) sleep(1) entry.count = entry.count + 1 end)");
+  CHECK(notes() == Lines{"5"});
+  CHECK(show(memories.process) == "entries=a=count=6");
 }
 
 TEST_CASE_FIXTURE(Client, "what grows for ever meets a cap") {

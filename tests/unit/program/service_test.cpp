@@ -119,3 +119,16 @@ TEST_CASE_FIXTURE(Server, "each guard of the inventory refuses what it should") 
   CHECK(host.broken == Lines{"no-oversell: 2 sold from a stock of 1",
                              "no-lost-update: 2 sold, but the stock only fell from 1 to 0"});
 }
+
+TEST_CASE_FIXTURE(Server, "a procedure is refused what a method is") {
+  for (const std::string body : {"return owner:sub(1, 8)", "self.a = {} self.b = self.a"}) {
+    CAPTURE(body);
+    load("locks/none.lua",
+         "local Job, Db = workload {}, database() function Job:run() end\n"
+         "function Db:put(owner) " +
+             body + " end");
+    CHECK_THROWS_WITH_AS(
+        program->database().serve(data, Value::of_items({text("put"), text(first)}), host),
+        doctest::Contains("job.lua:2: "), InputError);
+  }
+}

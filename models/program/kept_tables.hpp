@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "models/program/memory_view.hpp"
+
+namespace locksim::program {
+
+/// Where each table lies in the fields that a run of a method has touched.
+///
+/// Fields, arguments and results are stored as plain values, so a table that is in two places would
+/// become two tables. One that passes from method to method goes as its place in memory instead.
+class KeptTables {
+ public:
+  KeptTables(lua::Sandbox& lua, MemoryView& memory);
+
+  /// The value at `index`, for push_passed. Refuses a new table that holds a kept one.
+  Value to_passed(int index);
+
+ private:
+  void add(Value& path);
+
+  lua::Sandbox& lua_;
+  std::map<const void*, Value> paths_;  ///< Each is {memory, field, keys...}.
+};
+
+/// Refuses a value in which one table lies in two places.
+void require_unshared_tables(lua::Sandbox& lua, int index);
+
+/// Pushes a value that was passed to or from a method. No other task may have run since.
+void push_passed(lua::Sandbox& lua, MemoryView& memory, const Value& value);
+
+}  // namespace locksim::program

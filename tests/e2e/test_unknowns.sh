@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Recipes that rely on what nothing promises, and recipes that poll for long.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/common.sh"
+
+# recipe NAME BASE MORE_JSON: the body of `acquire` is on standard input, from line 3 on.
+recipe() {
+  printf 'local Lock, Base = recipe { extends = "%s" }\nfunction Lock:acquire()\n%s\nend\n' \
+    "$2" "$(cat)" >"$1.lua"
+  echo "{\"lock\": {\"recipe\": \"$1.lua\"}, \"properties\": [\"mutual-exclusion\"], $3}" >"$1.json"
+}
+short_work='"clients": {"work": "0..1s"}'
+
+recipe prefix set-nx-px "$short_work" <<'END'
+  if (redis.call("GET", self.key) or ""):sub(1, 36) == process_id() then return true end
+  return Base.acquire(self)
+END
+for command in check simulate; do
+  exits 2 locksim "$command" prefix.json
+  shows err "prefix.lua:3: cutting this string here depends on the length"
+done
+
+for place in 1 2 3; do
+  recipe reply redlock "$short_work"', "deployment": {"nodes": 3}' <<END
+  self.token = unique()
+  return redis.all.call("SET", self.key, self.token, "NX", "PX", self.ttl)[$place] == "OK"
+END
+  for command in check simulate; do
+    exits 1 locksim "$command" reply.json -o result.json
+    exits 0 locksim replay result.json
+  done
+done
+
+recipe oldest none "$short_work" <<'END'
+  local token = unique()
+  redis.call("SADD", self.key, token)
+  return redis.call("SMEMBERS", self.key)[1] == token
+END
+exits 1 locksim check oldest.json -o result.json
+exits 0 locksim replay result.json
+
+recipe poll set-nx-px '"clients": {"work": "40s"}' <<'END'
+  for _ = 1, 10000 do
+    local grant = Base.acquire(self)
+    if grant then return grant end
+    sleep(10)
+  end
+END
+exits 1 locksim simulate poll.json -o result.json
+exits 0 locksim replay result.json

@@ -1,0 +1,84 @@
+// Concrete runs, which no cap of the search cuts short.
+
+#include <algorithm>
+
+#include "tests/unit/program/bench.hpp"
+
+using namespace locksim;
+using namespace locksim::test;
+
+namespace {
+
+struct ConcreteClient : Client {
+  ConcreteClient() { options.searching = false; }
+
+  [[nodiscard]] std::size_t largest_state() const {
+    std::size_t largest = 0;
+    for (const Value& state : states) largest = std::max(largest, encode(state).size());
+    return largest;
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(ConcreteClient, "a long loop's steps stay small") {
+  for (const char* body : {
+           "local n = 0 for _ = 1, 1000 do n = n + 1 sleep(1) end note(n)",
+           "local n, t = 0, now() while n < 1000 do n, t = n + 1, now() end note(n)",
+           "local s = { n = 0 } repeat s.n = s.n + 1 s.id = unique() sleep(1) until s.n == 1000 "
+           "note(s.n)",
+           "self.s = { n = 0 } for _ = 1, 1000 do self.s.n = self.s.n + 1 sleep(1) end "
+           "note(self.s.n)",
+           "local n = 0 pcall(function() for _ = 1, 1000 do n = n + self:one() end end) note(n)",
+           "local n = 0 for _ = 1, 10 do for _ = 1, 100 do n = n + 1 sleep(1) end end note(n)",
+           "self.n = (self.n or 0) + 1 sleep(1) if self.n < 1000 then return self:acquire() end "
+           "note(self.n)",
+       }) {
+    CAPTURE(body);
+    load_acquire(body, "function Lock:one() sleep(1) return 1 end");
+    CHECK(notes() == Lines{"1000"});
+    CHECK(largest_state() < 2000);
+  }
+}
+
+TEST_CASE_FIXTURE(ConcreteClient, "folding a loop changes nothing that a method can see") {
+  for (const char* body : {
+           "local a = {} local b = a for i = 1, 60 do a[i] = i sleep(1) end note(#b) note(a == b)",
+           "local t = {} for i = 1, 60 do t[#t + 1] = i sleep(1) end note(table.concat(t))",
+           "local n = 0 local function bump() n = n + 1 end for _ = 1, 60 do bump() sleep(1) end "
+           "note(n)",
+           "local f for i = 1, 60 do f = function() return i end sleep(1) end note(f())",
+           "for word in ('a '):rep(60):gmatch('%a') do note(word) end",
+           "local t = {} for i = 1, 60 do t['k' .. i] = i end for k in pairs(t) do note(k) end",
+           "for _, i in pairs { [unique()] = 1, [unique()] = 2 } do for _ = 1, 40 do note(i) end "
+           "end",
+           "self.t = { 0 } local t = self.t for i = 1, 60 do self.t = { i } note(t[1]) end "
+           "note(self.t[1])",
+           "self.t = { 0 } local t = self.t for i = 1, 60 do t[1] = i sleep(1) end note(self.t[1])",
+           "local t = {} local function fill(list) for i = 1, 60 do list[i] = i sleep(1) end end "
+           "fill(t) note(#t)",
+           "local function f(...) for i = 1, 60 do (...)[i] = i sleep(1) end return #(...) end "
+           "note(f({}))",
+           "for x = 30, 1, -0.5 do note(x) end",
+       }) {
+    CAPTURE(body);
+    Client searcher;
+    searcher.oracle.order = oracle.order = 1;
+    searcher.load_acquire(body);
+    load_acquire(body);
+    CHECK(run() == searcher.run());
+  }
+}
+
+TEST_CASE_FIXTURE(ConcreteClient, "calls may nest deeply") {
+  load_acquire("note(self:count(100))",
+               "function Lock:count(n) sleep(1) return n > 0 and self:count(n - 1) + 1 or 0 end");
+  CHECK(notes() == Lines{"100"});
+}
+
+TEST_CASE_FIXTURE(ConcreteClient, "what no run can carry is a cap that names its line") {
+  for (const char* body : {"while true do unique() end", "while true do choose(2) end"}) {
+    load_acquire(body);
+    CHECK_THROWS_WITH_AS(run(), doctest::Contains("mine.lua:3: "), sim::CapReached);
+  }
+}
