@@ -35,10 +35,11 @@ function(locksim_batch_by_folder target)
   endforeach()
 endfunction()
 
-# One static library from every source file below the current folder.
+# One static library from every source file below the current folder, but for `built_apart`.
 function(locksim_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/models/world/[^/]*$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(REMOVE_ITEM sources "" ${built_apart})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC locksim_settings ${ARGN})
   locksim_batch_by_folder(${name})

@@ -79,13 +79,36 @@ std::string remedy_for(const Scenario& scenario, const Finding& finding) {
   return remedies.empty() ? "" : " Try " + join(remedies, ", or ") + ".";
 }
 
+std::string what_was_missing(const std::string& property) {
+  const std::string advice =
+      " Look at the recipe, and at lock.ttl and clients.timeout beside network.latency.";
+  switch (kind_of_property(property)) {
+    case PropertyKind::mutual_exclusion:
+    case PropertyKind::fifo_order:
+      return "no client ever got the lock." + advice;
+    case PropertyKind::lease_exclusion:
+      return "no client ever got the lock with time left on its lease." + advice;
+    case PropertyKind::owner_release:
+      return "no client ever got a grant that a server stores." + advice;
+    case PropertyKind::availability:
+      return "no new client ever asked for the lock after recover_within of quiet. Look for a "
+             "client that never leaves, or a workload that never calls acquire().";
+    case PropertyKind::fencing_order:
+      return "no client ever got a fencing token." + advice;
+    case PropertyKind::declared:
+      break;
+  }
+  return fmt::format("no run reached {}. Call it where it passes too, not only where it fails.",
+                     property == "assertions" ? "an assert()" : "a check() of this property");
+}
+
 void describe_inconclusive(Property& outcome, const Scenario& scenario, const Finding& finding) {
   std::string summary = cause_of(finding);
   summary[0] = static_cast<char>(std::toupper(summary[0]));
   if (hit_limit(finding.reason)) {
     summary += coverage_of(finding) + remedy_for(scenario, finding);
   } else if (finding.reason == InconclusiveReason::nothing_tested) {
-    summary += ". Look at the recipe, and at lock.ttl and clients.timeout beside network.latency.";
+    summary += ": " + what_was_missing(outcome.name);
   } else {
     summary += summary.ends_with('.') ? "" : ".";
     if (finding.states > 0) summary += " `locksim simulate` can still look for a violation.";
@@ -117,7 +140,7 @@ std::string cause_of(const Finding& finding) {
     case InconclusiveReason::approximation:
       return "an approximation gave a counterexample that did not replay";
     case InconclusiveReason::nothing_tested:
-      return "no client ever got the lock, so nothing was tested";
+      return "nothing was tested";
     case InconclusiveReason::only_simulated:
       return "random runs prove nothing";
     case InconclusiveReason::diverged:

@@ -32,7 +32,15 @@ bool same_in_substance(const TraceStep& saved, const TraceStep& replayed) {
 void replay_trace(Checker& checker, const Scenario& scenario, Property& property) {
   Finding finding = checker.replay(scenario, property.name, property.schedule);
   if (finding.verdict == Verdict::violated) {
-    const std::vector<TraceStep>& trace = finding.evidence.trace;
+    std::vector<TraceStep> trace = finding.evidence.trace;
+    // Format 1 had no step for the lease of a nested acquisition.
+    if (sim::is_from_format_1(property.schedule) && trace.size() > property.trace.size()) {
+      const auto is_renewal = [](const TraceStep& step) {
+        return step.kind == RecordKind::renewed;
+      };
+      std::erase_if(trace, is_renewal);
+      std::erase_if(property.trace, is_renewal);
+    }
     const auto [saved, replayed] = std::ranges::mismatch(property.trace, trace, same_in_substance);
     if (saved == property.trace.end() && replayed == trace.end()) {
       set_evidence(property, finding.evidence);

@@ -1,11 +1,13 @@
 #include "analysis/verify.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
 #include "analysis/explain/story.hpp"
 #include "models/errors.hpp"
-#include "models/world/model.hpp"
+#include "models/system/model.hpp"
 #include "sim/check.hpp"
 #include "sim/simulate.hpp"
 
@@ -14,10 +16,6 @@ namespace {
 
 // How many states may go into looking for the same violation with one fault fewer.
 constexpr std::uint64_t states_for_fewer_faults = 20'000;
-
-WorldOptions concrete(bool plain_time, std::vector<Record>* records = nullptr) {
-  return {Reductions::none(), false, plain_time, records};
-}
 
 /// Tries with times as unknowns, which is faster, and then with plain numbers if a program needs
 /// them.
@@ -50,7 +48,7 @@ sim::Schedule with_clients_in_order(const Scenario& scenario, sim::Schedule sche
   std::map<std::string, std::string> new_names;
   std::vector<ClientSpec> unused = scenario.clients;
   for (sim::Entry& entry : schedule) {
-    const std::string actor = entry.event.substr(0, entry.event.find(':'));
+    std::string& actor = entry.event.actor;
     const auto client = std::ranges::find(scenario.clients, actor, &ClientSpec::name);
     if (client == scenario.clients.end()) continue;
     if (!new_names.contains(actor)) {
@@ -58,7 +56,7 @@ sim::Schedule with_clients_in_order(const Scenario& scenario, sim::Schedule sche
       new_names[actor] = next->name;
       unused.erase(next);
     }
-    entry.event.replace(0, actor.size(), new_names[actor]);
+    actor = new_names[actor];
   }
   return schedule;
 }
@@ -72,10 +70,14 @@ sim::Schedule tidied(const Scenario& scenario, sim::Model& model, const sim::Sch
 }
 
 /// Shrinks the schedule first, if given a model without reductions to do it on.
-Finding tell(const Scenario& scenario, const std::string& property, const sim::Schedule& schedule,
+Finding tell(const Scenario& scenario, const std::string& property, sim::Schedule schedule,
              bool plain_time, sim::Model* silent) {
   std::vector<Record> records;
-  const auto model = world_factory(scenario, property, concrete(plain_time, &records))();
+  ModelOptions options = ModelOptions::concrete(plain_time);
+  options.records = &records;
+  options.format_1_schedule = sim::is_from_format_1(schedule);
+  if (options.format_1_schedule) schedule[0].choices.pop_back();
+  const auto model = model_factory(scenario, property, options)();
   const sim::Replay run =
       sim::replay(*model, silent != nullptr ? tidied(scenario, *silent, schedule) : schedule,
                   sim::Strictness::exact);
@@ -89,8 +91,8 @@ Finding tell(const Scenario& scenario, const std::string& property, const sim::S
 
 sim::CheckResult search(const Scenario& scenario, const std::string& property,
                         const sim::Limits& limits) {
-  return sim::check(world_factory(scenario, property, {}),
-                    world_factory(scenario, property, concrete(false)), {}, limits);
+  return sim::check(model_factory(scenario, property, {}),
+                    model_factory(scenario, property, ModelOptions::concrete(false)), {}, limits);
 }
 
 // The search prefers few clients to few faults, because that finds violations sooner.
@@ -139,7 +141,7 @@ Finding check_property(const Scenario& scenario, const std::string& property,
     finding.reason = InconclusiveReason::approximation;
   } else if (!result.cap.empty()) {
     finding = {.reason = InconclusiveReason::cap, .detail = result.cap};
-  } else if ((result.coverage & entered_critical_section) == 0) {
+  } else if ((result.coverage & property_tested) == 0) {
     finding.reason = InconclusiveReason::nothing_tested;
   } else {
     finding.verdict = Verdict::holds;
@@ -152,18 +154,22 @@ Finding check_property(const Scenario& scenario, const std::string& property,
 Finding simulate_property(const Scenario& scenario, const std::string& property,
                           std::uint64_t first_seed, std::uint64_t runs, const sim::Limits& limits) {
   return with_either_time([&](bool plain_time) {
-    WorldOptions options = concrete(plain_time);
-    options.reductions.late_faults = true;
+    ModelOptions options = ModelOptions::concrete(plain_time);
+    options.reductions = {Reduction::lazy_cuts, Reduction::late_faults};
     const sim::Simulation result =
-        sim::simulate(world_factory(scenario, property, options), first_seed, runs, limits);
+        sim::simulate(model_factory(scenario, property, options), first_seed, runs, limits);
     Finding finding;
     if (result.stop == sim::Stop::hit) {
-      const auto silent = world_factory(scenario, property, concrete(plain_time))();
+      const auto silent = model_factory(scenario, property, ModelOptions::concrete(plain_time))();
       finding = tell(scenario, property, result.schedule, plain_time, silent.get());
     } else if (result.stop != sim::Stop::none) {
       finding.reason = reason_for(result.stop);
+    } else if (result.cut_runs > 0) {
+      finding = {.reason = InconclusiveReason::cap,
+                 .detail = fmt::format("{} of {}, the first because {}", result.cut_runs,
+                                       result.runs, result.cap)};
     } else {
-      const bool tested = (result.coverage & entered_critical_section) != 0;
+      const bool tested = (result.coverage & property_tested) != 0;
       finding.reason =
           tested ? InconclusiveReason::only_simulated : InconclusiveReason::nothing_tested;
       note_coverage(finding, scenario, result.coverage);

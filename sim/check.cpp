@@ -1,7 +1,7 @@
 #include "sim/check.hpp"
 
+#include "sim/concretize.hpp"
 #include "sim/random_run.hpp"
-#include "sim/unfold.hpp"
 
 namespace locksim::sim {
 namespace {
@@ -12,6 +12,7 @@ constexpr int most_false_alarms = 24;
 // it.
 constexpr std::uint64_t states_before_guessing = 15'000;
 constexpr std::uint64_t events_for_guessing = 150'000;
+constexpr std::uint64_t events_for_first_guess = 500'000;
 
 class Checker {
  public:
@@ -64,15 +65,29 @@ class Checker {
     Limits brief = limits_;
     brief.states = states_before_guessing;
     exactly(1, brief);
-    if (result_.stop != Stop::state_limit) return !result_.unconfirmed;
+    if (result_.stop == Stop::state_limit) return finds_by_chance();
+    if (result_.stop == Stop::none && !result_.cap.empty() && finds_by_chance()) return true;
+    return !result_.unconfirmed;
+  }
+
+  bool finds_by_chance() {
     RandomRun runner(plain_model());
     Schedule schedule;
     for (std::uint64_t seed = 0, events = 0; events < events_for_guessing; ++seed) {
-      if (runner.run(seed) && runner.run(seed, &schedule) && replays(schedule)) {
-        result_.stop = Stop::hit;
-        return true;
+      // The first run may be long, since a waiter may poll for all of a long lease.
+      const std::uint64_t most_events =
+          seed == 0 ? events_for_first_guess : events_for_guessing / 2;
+      try {
+        if (runner.run(seed, most_events) == RunEnd::violation) {
+          runner.run(seed, most_events, &schedule);
+          if (replays(schedule)) result_.stop = Stop::hit;
+        }
+      } catch (const CapReached&) {
+        return false;
       }
+      if (result_.stop == Stop::hit) return true;
       events += runner.events() + 1;
+      if (passed_limit(limits_, {result_.states}) != Stop::none) break;
     }
     return false;
   }
@@ -99,7 +114,7 @@ class Checker {
   }
 
   bool settles(const Path& path) {
-    const std::optional<Schedule> schedule = unfold(*model_, path);
+    const std::optional<Schedule> schedule = concretize(*model_, path);
     return (schedule && replays(*schedule)) || ++false_alarms_ == most_false_alarms;
   }
 

@@ -34,6 +34,13 @@ Instant ConcreteStep::at(const Sum& point, Millis spread) {
   return after(now_, {std::max<Millis>(delay, 0), std::max<Millis>(delay + spread, 0)});
 }
 
+void ConcreteStep::fix(Instant due) {
+  const Range open = windows_[due];
+  const Millis end =
+      time() + draw(remaining_topic, {std::max<Millis>(open.min - time(), 0), open.max - time()});
+  windows_[due] = {end, end};
+}
+
 Instant ConcreteStep::lasts(Range duration) {
   const Millis end = time() + draw(duration_topic, duration);
   return add({end, end});
@@ -52,7 +59,7 @@ Sum ConcreteStep::remainder(const Sum& sum, Millis modulus) {
   return Sum::of_quantity(Summand::Kind::remainder, add({rest, rest}), {0, modulus - 1});
 }
 
-Interval ConcreteStep::bounds(const Sum& sum) {
+Extent ConcreteStep::bounds(const Sum& sum) {
   const double value = sum.whole ? std::round(evaluate(sum)) : evaluate(sum);
   return {value, value};
 }

@@ -12,11 +12,12 @@ class ConcreteStep : public Step {
   Instant now() final { return now_; }
   Instant after(Instant from, Range delay) final;
   Instant at(const Sum& point, Millis spread) final;
+  void fix(Instant due) final;
   Instant lasts(Range duration) final;
   Sum pick(Range range) override;
   bool at_most_zero(const Sum& sum) override;
   Sum remainder(const Sum& sum, Millis modulus) final;
-  Interval bounds(const Sum& sum) override;
+  Extent bounds(const Sum& sum) override;
 
  protected:
   /// Narrows the times at which a new instant may fall. It may stay open until its event fires.

@@ -10,11 +10,11 @@ namespace {
 
 struct Node;
 
-/// Where a zone came from: a move from an older node (from the start, without one), or two merged
-/// zones.
+/// Where a zone came from: a transition from an older node (from the start, without one), or two
+/// merged zones.
 struct Origin {
   const Node* parent = nullptr;
-  Move move;
+  Transition transition;
   const Origin* older = nullptr;
   const Origin* newer = nullptr;
 };
@@ -80,14 +80,14 @@ class ExactSearch {
   }
 
   void expand(const Node* node, std::uint32_t depth) {
-    std::vector<Move> violations;
+    std::vector<Transition> violations;
     for (open(node); expander_.next();) {
-      if (expander_.outcome() == Outcome::going_on) store({node, expander_.move()}, depth);
-      if (expander_.outcome() == Outcome::violation) violations.push_back(expander_.move());
+      if (expander_.outcome() == Outcome::going_on) store({node, expander_.transition()}, depth);
+      if (expander_.outcome() == Outcome::violation) violations.push_back(expander_.transition());
       if (expander_.failure()) note_failure();
     }
-    for (const Move& move : violations) {
-      if (!accept_(walk_back({node, move}))) continue;
+    for (const Transition& transition : violations) {
+      if (!accept_(walk_back({node, transition}))) continue;
       result_.stop = Stop::hit;
       return;
     }
@@ -118,7 +118,7 @@ class ExactSearch {
     return options_.inclusion || equal ? inclusion : Inclusion{};
   }
 
-  void store(const Origin& move, std::uint32_t depth) {
+  void store(const Origin& transition, std::uint32_t depth) {
     ZoneView zone = expander_.zone();
     const auto covers = [&](std::string_view bytes) {
       const State* stronger = table_.find(StateKey::of(bytes));
@@ -134,7 +134,7 @@ class ExactSearch {
     }
     cells_.assign(zone.cells, zone.cells + zone.area());
     zone.cells = cells_.data();
-    const Origin* origin = arena_.make(move);
+    const Origin* origin = arena_.make(transition);
 
     // A replaced node that is still waiting gives its memory and its turn to the new zone.
     Node* reused = nullptr;
@@ -202,9 +202,9 @@ class ExactSearch {
 
   bool step_back(const Origin& origin, const ZoneView* target, bool loosely,
                  std::vector<Bound>& wanted, Path& path) {
-    PathStep step{origin.move.event};
+    PathStep step{origin.transition.event};
     open(origin.parent);
-    expander_.repeat(origin.move, step.transcript);
+    expander_.repeat(origin.transition, step.transcript);
     if (!expander_.narrow_origin(target, loosely, wanted)) return false;
     path.push_back(std::move(step));
     return true;

@@ -49,7 +49,7 @@ bool Expander::next_branch() {
   while (!forks_.empty() && forks_.back().taken + 1 == forks_.back().options) forks_.pop_back();
   if (forks_.empty()) return false;
   ++forks_.back().taken;
-  ++move_.branch;
+  ++transition_.branch;
   return true;
 }
 
@@ -57,18 +57,18 @@ bool Expander::next_event() {
   while (next_event_ < events_.size()) {
     const Event& event = events_[next_event_++];
     if (event.redundant || slack_[event.due] < 0) continue;
-    move_ = {event.id, 0};
+    transition_ = {event.id, 0};
     now_ = event.due;
     return true;
   }
   return false;
 }
 
-void Expander::repeat(Move move, Transcript& transcript) {
-  next_event_ = std::ranges::find(events_, move.event, &Event::id) - events_.begin();
+void Expander::repeat(Transition transition, Transcript& transcript) {
+  next_event_ = std::ranges::find(events_, transition.event, &Event::id) - events_.begin();
   forks_.clear();
   transcript_ = &transcript;
-  for (std::uint32_t branch = 0; branch <= move.branch; ++branch) {
+  for (std::uint32_t branch = 0; branch <= transition.branch; ++branch) {
     transcript.clear();
     next();
   }
@@ -85,7 +85,7 @@ void Expander::run() {
       outcome_ = model_.start(*this);
     } else {
       model_.rewind();
-      outcome_ = model_.fire(move_.event, *this);
+      outcome_ = model_.fire(transition_.event, *this);
     }
     if (outcome_ == Outcome::going_on) store_successor();
   } catch (const NoTimingLeft&) {
@@ -100,7 +100,7 @@ void Expander::store_successor() {
   model_.save(snapshot_, *this);
   const auto horizon = static_cast<Bound>(precision_.horizon.load(std::memory_order_relaxed));
   for (std::size_t i = 0; i < snapshot_.instants.size(); ++i) {
-    if (snapshot_.pending[i] == 0) zone_.blur(snapshot_.instants[i], now_, horizon);
+    if (snapshot_.pending[i] == 0) zone_.extrapolate(snapshot_.instants[i], now_, horizon);
   }
   kept_.assign(snapshot_.instants.begin(), snapshot_.instants.end());
   if (snapshot_.open_ended) kept_.push_back(zone_.add(now_, {0, forever}));
@@ -209,7 +209,7 @@ Sum Expander::remainder(const Sum& /*sum*/, Millis modulus) {
   return Sum::of_quantity(Summand::Kind::remainder, next_quantity_++, {0, modulus - 1});
 }
 
-Interval Expander::bounds(const Sum& sum) {
+Extent Expander::bounds(const Sum& sum) {
   return {noted(lower_bound(zone_, sum)), noted(upper_bound(zone_, sum))};
 }
 

@@ -10,8 +10,8 @@ namespace locksim::sim {
 
 /// How exactly a search treats what a zone cannot hold. Shared by its threads.
 struct Precision {
-  /// Instants further back than this are blurred. It is raised, and the search started over, when
-  /// the model compares with something larger.
+  /// Instants further back than this are extrapolated. It is raised, and the search started over,
+  /// when the model compares with something larger.
   std::atomic<Millis> horizon = 0;
   /// A picked number is known to lie in one of this many pieces of its range. With 0, only the ends
   /// of the range are tried, which finds violations and proves nothing.
@@ -21,7 +21,7 @@ struct Precision {
 };
 
 /// One way in which one event can go.
-struct Move {
+struct Transition {
   EventId event = 0;
   std::uint32_t branch = 0;  ///< Counted in the order in which the Expander tries them.
 };
@@ -35,12 +35,12 @@ class Expander final : Step, Timings {
   /// Prepares to expand the state before the start.
   void open_start();
   void open(std::string_view bytes, ZoneView zone, bool closed = true);
-  /// Makes the next move. False when there are no more.
+  /// Makes the next transition. False when there are no more.
   bool next();
-  /// Makes this move, as `next` did earlier from the same state, and writes down its answers.
-  void repeat(Move move, Transcript& transcript);
+  /// Makes this transition, as `next` did earlier from the same state, and writes down its answers.
+  void repeat(Transition transition, Transcript& transcript);
 
-  [[nodiscard]] Move move() const { return move_; }
+  [[nodiscard]] Transition transition() const { return transition_; }
   [[nodiscard]] Outcome outcome() const { return outcome_; }
   /// What the model threw, if anything, in which case the outcome is `over`.
   [[nodiscard]] const std::exception_ptr& failure() const { return failure_; }
@@ -49,9 +49,9 @@ class Expander final : Step, Timings {
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
   [[nodiscard]] ZoneView zone() const { return successor_; }
 
-  /// The timings before the last move from which it can reach `target`, a part of its successor.
-  /// With no target, all from which it can be made. Returns false if there are none.
-  /// With `loosely`, what the target says of remembered instants is ignored: blurring may have
+  /// The timings before the last transition from which it can reach `target`, a part of its
+  /// successor. With no target, all from which it can be made. Returns false if there are none.
+  /// With `loosely`, what the target says of remembered instants is ignored: extrapolation may have
   /// added it.
   bool narrow_origin(const ZoneView* target, bool loosely, std::vector<Bound>& origin);
 
@@ -81,7 +81,7 @@ class Expander final : Step, Timings {
   int choose(const Topic& topic, int options) override;
   bool at_most_zero(const Sum& sum) override;
   Sum remainder(const Sum& sum, Millis modulus) override;
-  Interval bounds(const Sum& sum) override;
+  Extent bounds(const Sum& sum) override;
   bool tends_earlier(Instant left, Instant right) override;
   bool interchangeable(std::span<const std::pair<Instant, Instant>> pairs) override;
 
@@ -102,7 +102,7 @@ class Expander final : Step, Timings {
   Instant now_ = 0;
   Variable next_quantity_ = 0;
 
-  Move move_;
+  Transition transition_;
   Outcome outcome_ = Outcome::over;
   std::exception_ptr failure_;
   Snapshot snapshot_;

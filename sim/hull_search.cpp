@@ -2,9 +2,9 @@
 #include <map>
 
 #include "sim/arena.hpp"
-#include "sim/crew.hpp"
 #include "sim/search.hpp"
 #include "sim/state_table.hpp"
+#include "sim/thread_pool.hpp"
 
 namespace locksim::sim {
 namespace {
@@ -24,8 +24,6 @@ struct Hull {
 constexpr int expansions_before_widening = 12;
 // One that still grows after this many is creeping, and the exact search takes over.
 constexpr int most_expansions = 1000;
-// Below this many states, a second model costs more to warm up than it saves.
-constexpr std::uint64_t states_before_threads = 10'000;
 constexpr std::size_t chunk = 16;
 
 class SpinLock {
@@ -65,7 +63,7 @@ class HullSearch {
         options_(options),
         limits_(limits),
         workers_(limits.threads),
-        crew_(limits.threads) {
+        pool_(limits.threads) {
     workers_[0].model = &model;
     workers_[0].expander.emplace(model, precision);
   }
@@ -79,8 +77,9 @@ class HullSearch {
       level_ = std::move(queue_.begin()->second);
       queue_.erase(queue_.begin());
       taken_ = 0;
-      if (limits_.threads > 1 && states_ > states_before_threads && level_.size() > 2 * chunk) {
-        crew_.run([this](int number) { work(number); });
+      if (limits_.threads > 1 && states_ > options_.states_before_threads &&
+          level_.size() > chunk) {
+        pool_.run([this](int number) { work(number); });
       } else {
         work(0);
       }
@@ -208,7 +207,7 @@ class HullSearch {
   std::atomic<std::size_t> bytes_ = 0;
   std::atomic<Stop> stop_ = Stop::none;
   std::atomic<bool> widened_ = false;
-  Crew crew_;
+  ThreadPool pool_;
 };
 
 }  // namespace

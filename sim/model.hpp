@@ -48,8 +48,8 @@ struct Snapshot {
   std::uint32_t cost = 0;   ///< Cheaper states are explored first. Never falls along a run.
 };
 
-/// Thrown by a model that has met something that one of its shortcuts cannot handle, and has turned
-/// the shortcut off in every model of its factory. The search starts again.
+/// Thrown by a model that has met something that one of its reductions cannot handle, and has
+/// turned that reduction off in every model of its factory. The search starts again.
 struct StartOver {};
 
 /// A system in one state, with pending events that each belong to an actor.
@@ -70,8 +70,7 @@ class Model {
   /// Whether a simulation has seen all that this run can show.
   [[nodiscard]] virtual bool settled() const = 0;
 
-  /// The event, as a schedule names it: "actor: what happens".
-  [[nodiscard]] virtual std::string name(EventId event) const = 0;
+  [[nodiscard]] virtual EventName name(EventId event) const = 0;
   /// A duration that is long for this system.
   [[nodiscard]] virtual Millis time_scale() const = 0;
 
@@ -83,7 +82,7 @@ class Model {
   virtual void rewind() = 0;
   virtual void mark_redundant(std::span<Event> events, Timings& timings) = 0;
 
-  /// Turns on again the shortcuts that StartOver turned off.
+  /// Turns on again the reductions that StartOver turned off.
   virtual void forget_discoveries() = 0;
   /// A bit for each thing of note that has happened in any run of this object.
   [[nodiscard]] virtual std::uint64_t coverage() const = 0;

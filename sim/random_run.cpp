@@ -8,12 +8,12 @@
 namespace locksim::sim {
 namespace {
 
-constexpr unsigned tie_bits = 12;
-constexpr std::uint64_t most_events_per_actor = 20'000;
+// From here on, the longest timer could be taken for one that never fires.
+constexpr Millis latest_time = forever / 4;
 
 }  // namespace
 
-bool RandomRun::run(std::uint64_t seed, Schedule* schedule) {
+RunEnd RandomRun::run(std::uint64_t seed, std::uint64_t most_events, Schedule* schedule) {
   seed_ = XXH3_64bits(&seed, sizeof seed);
   draws_ = 0;
   schedule_ = schedule;
@@ -27,32 +27,27 @@ bool RandomRun::run(std::uint64_t seed, Schedule* schedule) {
   events_ = 0;
   reset();
   model_.take_touched();  // What the last run left there would change the order of draws.
-  try {
-    Outcome outcome = model_.start(*this);
-    while (outcome == Outcome::going_on && !model_.settled() &&
-           events_ < most_events_per_actor * actors) {
-      outcome = next();
-    }
-    return outcome == Outcome::violation;
-  } catch (const CapReached&) {
-    return false;
+  Outcome outcome = model_.start(*this);
+  while (outcome == Outcome::going_on && !model_.settled()) {
+    if (events_ == most_events || time() > latest_time) return RunEnd::unfinished;
+    outcome = next();
   }
+  return outcome == Outcome::violation ? RunEnd::violation : RunEnd::clean;
 }
 
 Outcome RandomRun::next() {
   for (const int actor : model_.take_touched()) refresh(actor);
   const Turn turn = tournament_[1];
-  if (turn.order == UINT64_MAX) return Outcome::over;
-  const auto due = static_cast<Millis>(turn.order >> tie_bits);
+  if (turn.due == forever) return Outcome::over;
   if (below(fault_odds_) == 0) {
     scratch_.clear();
     model_.faults(scratch_);
     if (!scratch_.empty()) {
       const Event fault = scratch_[below(scratch_.size())];
-      return fire(fault, within({time(), due}));
+      return fire(fault, within({time(), turn.due}));
     }
   }
-  return fire(next_of_[turn.actor], due);
+  return fire(next_of_[turn.actor], turn.due);
 }
 
 Outcome RandomRun::fire(const Event& event, Millis at) {
@@ -67,15 +62,14 @@ void RandomRun::refresh(int actor) {
   model_.events_of(actor, scratch_);
   Turn turn{.actor = actor};
   for (const Event& event : scratch_) {
-    const std::uint64_t order =
-        static_cast<std::uint64_t>(window(event.due).min) << tie_bits | random() >> (64 - tie_bits);
-    if (order >= turn.order) continue;
-    turn.order = order;
+    const Turn other{window(event.due).min, static_cast<std::uint32_t>(random()), actor};
+    if (other >= turn) continue;
+    turn = other;
     next_of_[actor] = event;
   }
   for (std::size_t place = tournament_.size() / 2 + actor; place > 0; place /= 2) {
     tournament_[place] = turn;
-    if (tournament_[place ^ 1U].order < turn.order) turn = tournament_[place ^ 1U];
+    if (tournament_[place ^ 1U] < turn) turn = tournament_[place ^ 1U];
   }
 }
 
@@ -109,7 +103,7 @@ Range RandomRun::place(Range window) {
 
 Millis RandomRun::draw(std::string_view topic, Range range) {
   const Millis value = within(range);
-  if (schedule_ != nullptr) schedule_->back().choices.push_back({std::string(topic), value});
+  note(topic, value);
   return value;
 }
 
@@ -120,10 +114,12 @@ int RandomRun::choose(const Topic& topic, int options) {
   } else if (below(fault_odds_) == 0) {
     option = 1 + below(options - 1);
   }
-  if (schedule_ != nullptr) {
-    schedule_->back().choices.push_back({std::string(topic.name), static_cast<Millis>(option)});
-  }
+  note(topic.name, static_cast<Millis>(option));
   return static_cast<int>(option);
+}
+
+void RandomRun::note(std::string_view topic, Millis value) {
+  if (schedule_ != nullptr) schedule_->back().choices.push_back({std::string(topic), value});
 }
 
 }  // namespace locksim::sim

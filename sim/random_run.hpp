@@ -6,14 +6,16 @@
 
 namespace locksim::sim {
 
+enum class RunEnd : std::uint8_t { clean, violation, unfinished };
+
 /// An ordinary discrete-event simulator, whose seed picks every time, every choice and the mix of
 /// faults.
 class RandomRun final : ConcreteStep {
  public:
   explicit RandomRun(Model& model) : model_(model) {}
 
-  /// True if the run ends in a violation. Writes down its schedule, if given one.
-  bool run(std::uint64_t seed, Schedule* schedule = nullptr);
+  /// Writes down the run's schedule, if given one. Throws what the model throws.
+  RunEnd run(std::uint64_t seed, std::uint64_t most_events, Schedule* schedule = nullptr);
   [[nodiscard]] std::uint64_t events() const { return events_; }
 
  private:
@@ -28,6 +30,9 @@ class RandomRun final : ConcreteStep {
   Range place(Range window) override;
   Millis draw(std::string_view topic, Range range) override;
   int choose(const Topic& topic, int options) override;
+  [[nodiscard]] bool writes_schedule() const override { return schedule_ != nullptr; }
+  void decline(const Topic& topic) override { note(topic.name, 0); }
+  void note(std::string_view topic, Millis value);
 
   Model& model_;
   std::uint64_t seed_ = 0;
@@ -38,8 +43,10 @@ class RandomRun final : ConcreteStep {
   std::uint64_t fault_odds_ = 0;  ///< A fault strikes at one chance in this many.
 
   struct Turn {
-    std::uint64_t order = UINT64_MAX;  ///< The time, with random low bits to break ties.
+    Millis due = forever;
+    std::uint32_t tie_break = 0;
     int actor = 0;
+    auto operator<=>(const Turn&) const = default;
   };
   std::vector<Turn> tournament_;  ///< A binary tree over the actors, with the next one at its root.
   std::vector<Event> next_of_;

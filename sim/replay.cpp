@@ -24,7 +24,7 @@ class Replayer final : ConcreteStep {
       const std::string problem = play(entry);
       if (exact_ && !problem.empty()) {
         result_.divergence =
-            fmt::format("step {} ({} at {} ms) {}", i, entry.event, entry.at, problem);
+            fmt::format("step {} ({} at {} ms) {}", i, to_string(entry.event), entry.at, problem);
         return std::move(result_);
       }
     }
@@ -49,7 +49,8 @@ class Replayer final : ConcreteStep {
       const auto urgent = std::ranges::min_element(
           events_, {}, [this](const Event& event) { return window_of(event).max; });
       if (urgent == events_.end() || window_of(*urgent).max >= entry.at) break;
-      if (exact_) return fmt::format("comes after \"{}\" was due", model_.name(urgent->id));
+      if (exact_)
+        return fmt::format("comes after \"{}\" was due", to_string(model_.name(urgent->id)));
       fire(*urgent, {window_of(*urgent).max, model_.name(urgent->id), {}});
       if (!going_on()) return {};
     }
@@ -98,8 +99,8 @@ class Replayer final : ConcreteStep {
     return answer;
   }
 
-  Interval bounds(const Sum& sum) override {
-    const Interval value = ConcreteStep::bounds(sum);
+  Extent bounds(const Sum& sum) override {
+    const Extent value = ConcreteStep::bounds(sum);
     note(value.min);
     note(value.max);
     return value;
@@ -125,6 +126,11 @@ class Replayer final : ConcreteStep {
     if (topic.kind == Topic::Kind::fault && option != 0) ++result_.faults;
     note(option);
     return option;
+  }
+
+  [[nodiscard]] bool writes_schedule() const override { return true; }
+  void decline(const Topic& topic) override {
+    result_.schedule.back().choices.push_back({std::string(topic.name), 0});
   }
 
   Model& model_;

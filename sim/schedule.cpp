@@ -4,6 +4,10 @@
 
 namespace locksim::sim {
 
+std::string to_string(const EventName& name) {
+  return name.actor + ": " + name.kind + (name.peer.empty() ? "" : " ") + name.peer;
+}
+
 void drop_plain_choices(std::vector<Choice>& choices) {
   for (auto choice = choices.end(); choice != choices.begin();) {
     --choice;

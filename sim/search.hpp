@@ -35,6 +35,8 @@ struct SearchOptions {
   bool merging = true;  ///< Replace two zones by their union when that is a zone: nothing is added.
   /// Drop a zone that was also reached with fewer faults: see Snapshot::fault_counts.
   bool spare_faults = true;
+  /// Below this many states, a second thread's model costs more to warm up than it saves.
+  std::uint64_t states_before_threads = 10'000;
 };
 
 /// Whether `covers` is true of the key of any state that is the snapshot's but for an unused fault.

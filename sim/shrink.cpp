@@ -2,8 +2,8 @@
 #include <set>
 #include <tuple>
 
+#include "sim/concretize.hpp"
 #include "sim/replay.hpp"
-#include "sim/unfold.hpp"
 
 namespace locksim::sim {
 namespace {
@@ -12,11 +12,9 @@ namespace {
 constexpr std::size_t step_budget = 150'000;
 constexpr std::size_t most_steps_to_retime = 500;
 
-std::string actor_of(const Entry& entry) { return entry.event.substr(0, entry.event.find(':')); }
-
 std::set<std::string> actors_of(const Schedule& schedule) {
   std::set<std::string> actors;
-  for (std::size_t i = 1; i < schedule.size(); ++i) actors.insert(actor_of(schedule[i]));
+  for (std::size_t i = 1; i < schedule.size(); ++i) actors.insert(schedule[i].event.actor);
   return actors;
 }
 
@@ -60,7 +58,7 @@ class Shrinker {
   void drop_actors() {
     for (const std::string& actor : actors_of(best_.schedule)) {
       Schedule fewer = best_.schedule;
-      std::erase_if(fewer, [&](const Entry& entry) { return actor_of(entry) == actor; });
+      std::erase_if(fewer, [&](const Entry& entry) { return entry.event.actor == actor; });
       attempt(fewer);
     }
   }

@@ -12,6 +12,8 @@ struct Simulation {
   std::uint64_t seed = 0;  ///< Of the hit.
   Schedule schedule;       ///< Of the hit.
   std::uint64_t coverage = 0;
+  std::uint64_t cut_runs = 0;  ///< Those that could not be followed to their end.
+  std::string cap;             ///< What cut the first of them.
 };
 
 /// One random run of a model without reductions for each seed, up to the first violation.

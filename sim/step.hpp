@@ -1,8 +1,8 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
+#include "sim/schedule.hpp"
 #include "sim/sum.hpp"
 
 namespace locksim::sim {
@@ -24,7 +24,7 @@ struct Topic {
   Kind kind = Kind::ordinary;
 };
 
-struct Interval {
+struct Extent {
   double min = 0;
   double max = 0;
 };
@@ -43,6 +43,8 @@ class Step {
   virtual Instant at(const Sum& point, Millis spread) = 0;
   /// An instant for an event that may happen at any time from now on.
   virtual Instant whenever() = 0;
+  /// Decides now when an instant from `after` or `at` falls, so that it may be asked about.
+  virtual void fix(Instant /*due*/) {}
   /// When a fault that begins now is over. Traces keep it short.
   virtual Instant lasts(Range duration) = 0;
   /// A number in the range, which the model may use many times. Traces keep it near zero.
@@ -54,14 +56,23 @@ class Step {
   virtual bool at_most_zero(const Sum& sum) = 0;
   virtual Sum remainder(const Sum& sum, Millis modulus) = 0;
   /// Limits that the sum is known to keep. They meet when time is concrete.
-  virtual Interval bounds(const Sum& sum) = 0;
+  virtual Extent bounds(const Sum& sum) = 0;
 
-  // A reduced model leaves events out. While `unfolding`, it says where they belong, so that a path
-  // can be replayed without reductions.
+  /// A new Summand::Kind::origin.
+  Sum origin() {
+    Sum sum = remainder({}, 1);
+    sum.parts[0].kind = Summand::Kind::origin;
+    return sum;
+  }
 
-  [[nodiscard]] virtual bool unfolding() const { return false; }
+  // A reduced model leaves out events and choices. While the step `writes_schedule`, the model says
+  // where they belong, so that the schedule can be replayed without reductions.
+
+  [[nodiscard]] virtual bool writes_schedule() const { return false; }
+  /// Without reductions, this choice is made here, and takes option 0.
+  virtual void decline(const Topic& /*topic*/) {}
   /// Without reductions, the event called `name` happens at `due`, in place of any event due then.
-  virtual void stands_for(Instant /*due*/, const std::string& /*name*/) {}
+  virtual void stands_for(Instant /*due*/, const EventName& /*name*/) {}
   /// Without reductions, the choices that follow are made by the event at `due`; with `no_instant`,
   /// by the present one again.
   virtual void choose_for(Instant /*due*/) {}

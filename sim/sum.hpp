@@ -12,6 +12,7 @@ struct Summand {
     instant,
     size,       ///< Picked once for a run, such as the size of a clock jump.
     remainder,  ///< What rounding took off another sum.
+    origin,     ///< Where one clock counts from. It has no value, so it must cancel.
   };
   Kind kind = Kind::instant;
   Variable variable = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
+#include <cassert>
 #include <cstring>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
@@ -19,13 +20,13 @@ constexpr std::uint32_t lanes = 8;
 using Lanes = Bound __attribute__((vector_size(lanes * sizeof(Bound)), aligned(4), may_alias));
 
 std::uint32_t padded(std::uint32_t size) { return (size + lanes - 1) / lanes * lanes; }
-Bound plus(Bound left, Bound right) {
-  return left == unbounded || right == unbounded ? unbounded : std::min(left + right, unbounded);
+Bound to_bound(Millis limit) {
+  return limit > largest_bound ? unbounded
+                               : static_cast<Bound>(std::max<Millis>(limit, -largest_bound));
 }
 
-Bound to_bound(Millis limit) {
-  if (limit < -largest_bound) throw CapReached("two times are more than six days apart");
-  return limit > largest_bound ? unbounded : static_cast<Bound>(limit);
+Bound plus(Bound left, Bound right) {
+  return left == unbounded || right == unbounded ? unbounded : to_bound(Millis{left} + right);
 }
 
 // to[i][j] = min(from[i][j], from[i][via] + onward[j]). The spare columns of `onward` are
@@ -38,7 +39,8 @@ LOCKSIM_WIDE void relax(const Bound* from, Bound* to, std::uint32_t size, std::u
       Lanes direct = *reinterpret_cast<const Lanes*>(from + j);
       if (first_leg != unbounded) {
         const Lanes second_leg = *reinterpret_cast<const Lanes*>(onward + j);
-        const Lanes detour = second_leg == unbounded ? second_leg : second_leg + first_leg;
+        Lanes detour = second_leg == unbounded ? second_leg : second_leg + first_leg;
+        detour = detour < -largest_bound ? Lanes{} - largest_bound : detour;
         direct = detour < direct ? detour : direct;
       }
       *reinterpret_cast<Lanes*>(to + j) = direct;
@@ -46,14 +48,10 @@ LOCKSIM_WIDE void relax(const Bound* from, Bound* to, std::uint32_t size, std::u
   }
 }
 
-/// Returns the lowest bound.
-LOCKSIM_WIDE Bound drop_huge_bounds(Bound* cells, std::size_t count) {
-  Bound lowest = 0;
+LOCKSIM_WIDE void drop_huge_bounds(Bound* cells, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
-    lowest = std::min(lowest, cells[i]);
     cells[i] = cells[i] > largest_bound ? unbounded : cells[i];
   }
-  return lowest;
 }
 
 }  // namespace
@@ -199,7 +197,22 @@ bool Zone::close() {
   return true;
 }
 
+bool Zone::is_closed() const {
+  bool closed = true;
+  for (Instant i = 0; i < size_; ++i) {
+    for (Instant j = 0; j < size_; ++j) {
+      if (at(i, j) != unbounded && std::abs(at(i, j)) > largest_bound / 2) return true;
+      closed = closed && at(i, i) == 0;
+      for (Instant via = 0; via < size_; ++via) {
+        closed = closed && at(i, j) <= plus(at(i, via), at(via, j));
+      }
+    }
+  }
+  return closed;
+}
+
 void Zone::find_slack(std::span<const Instant> pending, std::vector<Bound>& slack) const {
+  assert(is_closed());
   slack.assign(padded(size_), unbounded);
   for (const Instant event : pending) {
     for (Instant j = 0; j < size_; ++j) slack[j] = std::min(slack[j], at(event, j));
@@ -216,7 +229,7 @@ void Zone::assign_with_first(const Zone& zone, Instant first, const std::vector<
   }
 }
 
-bool Zone::blur(Instant past, Instant now, Bound horizon) {
+bool Zone::extrapolate(Instant past, Instant now, Bound horizon) {
   if (at(now, past) <= horizon) return false;
   bool changed = false;
   for (Instant j = 0; j < size_; ++j) {
@@ -236,6 +249,7 @@ bool Zone::blur(Instant past, Instant now, Bound horizon) {
 }
 
 ZoneView Zone::project(std::span<const Instant> instants, std::vector<Bound>& cells) const {
+  assert(is_closed());
   const auto size = static_cast<std::uint32_t>(instants.size());
   if (cells.size() < std::size_t{size} * size) cells.resize(std::size_t{size} * size);
   Bound* out = cells.data();
@@ -243,7 +257,7 @@ ZoneView Zone::project(std::span<const Instant> instants, std::vector<Bound>& ce
     const Bound* from = row(i);
     for (const Instant j : instants) *out++ = from[j];
   }
-  to_bound(drop_huge_bounds(cells.data(), std::size_t{size} * size));
+  drop_huge_bounds(cells.data(), std::size_t{size} * size);
   return {cells.data(), size};
 }
 

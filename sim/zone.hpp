@@ -9,7 +9,8 @@ namespace locksim::sim {
 
 using Bound = std::int32_t;
 inline constexpr Bound unbounded = (1 << 30) - 1;
-/// Finite bounds stay within this, so that two of them can be added.
+/// Finite bounds stay within this, so that two of them can be added. One that would not is
+/// loosened, which only adds timings.
 inline constexpr Bound largest_bound = 1 << 29;
 
 /// A stored zone: `size` rows of `size` bounds, in closed form.
@@ -65,9 +66,12 @@ class Zone {
   void assign_with_first(const Zone& zone, Instant first, const std::vector<Bound>& slack);
 
   /// Forgets how far beyond `horizon` in the past the instant lies. True if that changed anything.
-  bool blur(Instant past, Instant now, Bound horizon);
+  bool extrapolate(Instant past, Instant now, Bound horizon);
   /// Restores the closed form. False if the zone is empty.
   bool close();
+
+  /// Whether no bound could be tighter, apart from those that were loosened to fit. For assertions.
+  [[nodiscard]] bool is_closed() const;
 
   /// The zone of these instants alone, in this order. It lives in `cells`.
   ZoneView project(std::span<const Instant> instants, std::vector<Bound>& cells) const;

@@ -64,7 +64,9 @@ bool constrain_at_most_zero(Zone& zone, const Sum& sum) {
       rest.add({.variable = right.variable, .weight = weight});
       const double limit = std::floor(-lower_bound(zone, rest) / weight + 1e-4);
       if (limit > largest_bound) continue;
-      if (!zone.constrain(left.variable, right.variable, static_cast<Millis>(limit))) return false;
+      if (!zone.constrain(left.variable, right.variable,
+                          static_cast<Millis>(std::max<double>(limit, -forever))))
+        return false;
     }
   }
   return true;

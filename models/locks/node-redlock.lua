@@ -19,7 +19,10 @@ Lock.EXTEND = script("parts/renew.lua")
 function Lock:vote(name)
   local keys, arguments = { self.key }, { self.token, self.ttl }
   if redis.nodes() % 2 == 1 then return redis.early_majority.eval(self[name], keys, arguments) end
-  local ayes = redis.count.eval(self[name], keys, arguments)
+  local ayes = 0
+  for _, reply in ipairs(redis.all.eval(self[name], keys, arguments)) do
+    if reply == 1 then ayes = ayes + 1 end
+  end
   if ayes * 2 == redis.nodes() then return self:hang() end
   return ayes >= redis.quorum()
 end

@@ -31,6 +31,7 @@ enum class Report : std::uint8_t {
   failed,     ///< `key`: the attempt failed.
   gave_up,    ///< `key`: there will be no more attempts.
   granted,    ///< `key`; `value` is {lease = time, token = number}, each optional.
+  reentered,  ///< The same for a nested acquisition.
   renewed,    ///< `key`; `value` is {lease = time}.
   lost,       ///< `key`
   enter,      ///< The critical section of every key begins; `reads` if as a reader.
@@ -50,6 +51,7 @@ struct Action {
     wait,         ///< Answer: false once `duration` is over; else true, or the message.
     signal,       ///< Ends the waits for `value` of all tasks in this process. Answer: nil.
     start_task,   ///< `task` starts from the continuation `value` after `duration`. Answer: nil.
+    repeat_task,  ///< The same, in place of this task, whose connections it keeps.
     stop_task,    ///< Ends every task of this client called `task`. Answer: nil.
     has_task,     ///< Answer: whether one is running.
     clear_inbox,  ///< Drops the pushed messages that wait for this client. Answer: nil.

@@ -107,6 +107,8 @@ end
 function api.assert(condition, ...)
   if not condition then
     core.check("assertions", false, core.where() .. ": " .. tostring(... or "assertion failed"))
+  elseif rawget(core, "check") then -- At the top level of a file there is no run to test.
+    core.check("assertions", true)
   end
   return condition, ...
 end

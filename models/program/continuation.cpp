@@ -137,6 +137,7 @@ Action read_action(const Value& fields, int group) {
              {"wait", Action::Kind::wait},
              {"signal", Action::Kind::signal},
              {"start_task", Action::Kind::start_task},
+             {"repeat_task", Action::Kind::repeat_task},
              {"stop_task", Action::Kind::stop_task},
              {"has_task", Action::Kind::has_task},
              {"clear_inbox", Action::Kind::clear_inbox},
@@ -152,6 +153,7 @@ Action read_action(const Value& fields, int group) {
              {"failed", Report::failed},
              {"gave_up", Report::gave_up},
              {"granted", Report::granted},
+             {"reentered", Report::reentered},
              {"renewed", Report::renewed},
              {"lost", Report::lost},
              {"enter", Report::enter},
@@ -170,10 +172,11 @@ Action read_action(const Value& fields, int group) {
   action.reads = fields["reads"].truthy();
   action.property = fields["property"].text;
   read_duration(fields, action);
-  if (action.report == Report::granted || action.report == Report::renewed)
+  if (action.report == Report::granted || action.report == Report::reentered ||
+      action.report == Report::renewed)
     vet_lease(action.value["lease"]);
   if (action.kind == Action::Kind::call) read_call(fields, action);
-  if (action.kind == Action::Kind::start_task) {
+  if (action.kind == Action::Kind::start_task || action.kind == Action::Kind::repeat_task) {
     if (!action.duration) throw InputError("a task cannot start after an endless delay");
     const Frame frame{.method = "background", .arguments = {action.value}};
     action.value = Continuation{group, action.task, {}, {frame}}.pack();

@@ -1,5 +1,5 @@
--- A client's life: rounds, keys, nested holds and attempts. Each step that matters no longer is
--- left by a tail call, so that runs which differ only in their past become one state.
+-- A client's life: rounds, keys, nested holds and attempts. Each method ends in a tail call, which
+-- forgets its past, so that runs which differ only in their past become one state.
 local core, common = ...
 local perform, report, lasting = common.perform, common.report, common.lasting
 
@@ -52,7 +52,7 @@ local function driver_class(client, objects)
     local finished, grant = pcall(object.self.acquire, object.self)
     if not (finished and grant) then return self:fail(hold, left, token) end
     grant = checked_grant(grant)
-    if is_outermost(hold) then report("granted", object.key, grant) end
+    report(is_outermost(hold) and "granted" or "reentered", object.key, grant)
     self.held = hold
     if hold == 1 then token = grant.token end
     if hold < last_hold then return self:attempt(hold + 1, client.attempts, token) end
@@ -124,12 +124,12 @@ local function driver_class(client, objects)
     report("released")
   end
 
-  -- A periodic task starts its own successor, so that every turn is the same state as the first.
+  -- A periodic task starts afresh, so that every turn is the same state as the first.
   function Driver.background(_, job)
     local target = objects[job.object].self
     local finished, result = pcall(target[job.method], target, unpack(job.arguments, 1, job.count))
     if job.period and not (finished and result == false) then
-      perform(lasting({ kind = "start_task", task = job.task, value = job }, job.period))
+      perform(lasting({ kind = "repeat_task", task = job.task, value = job }, job.period))
     end
   end
 

@@ -75,12 +75,15 @@ Value MemoryView::content(const Slot& slot) {
 }
 
 const Value& MemoryView::stored(const Slot& slot) const {
+  Footprint& footprint = memories_->footprint;
+  (slot.memory == ledger_memory ? footprint.uses_ledger : footprint.uses_memory) = true;
   if (slot.memory == shared_memory) return memories_->process[slot.name];
   if (slot.memory == ledger_memory) return memories_->ledger[slot.name];
   return memories_->client[std::to_string(slot.memory)][slot.name];
 }
 
 void MemoryView::store(const Slot& slot, Value value) {
+  memories_->footprint.uses_ledger |= slot.memory == ledger_memory;
   if (slot.memory == ledger_memory)
     return set_or_clear(memories_->ledger, slot.name, std::move(value));
   journal_.watch_growth(stored(slot), value);

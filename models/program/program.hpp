@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "models/program/action.hpp"
 #include "models/scenario/scenario.hpp"
@@ -8,12 +9,20 @@
 
 namespace locksim {
 
+/// What the Lua between two actions did, besides computing.
+struct Footprint {
+  bool uses_memory = false;  ///< It read or wrote `self` or `shared`.
+  bool uses_ledger = false;
+  std::set<std::string> checks_passed;  ///< By their properties. One that fails is an action.
+};
+
 /// What a task can read and write besides its own locals. Each starts as nil, and is nil when
 /// empty.
 struct Memories {
-  Value client;   ///< `self` of each of the client's locks and of its workload.
-  Value process;  ///< `shared`
-  Value ledger;   ///< One table for the whole run, in which workloads keep score.
+  Value client;         ///< `self` of each of the client's locks and of its workload.
+  Value process;        ///< `shared`
+  Value ledger;         ///< One table for the whole run, in which workloads keep score.
+  Footprint footprint;  ///< Filled in by Program::advance.
 };
 
 /// The Lua programs of one scenario, as pure functions. One object serves one thread.

@@ -49,18 +49,6 @@ local function without_status(reply)
   return reply
 end
 
-local function is_mistake(reply) return is_error(reply) and not core.is_failure(reply) end
-
---- How many replies say yes, or else the mistake that is among them.
-local function count_yes(replies)
-  local count = 0
-  for _, reply in ipairs(replies) do
-    if is_mistake(reply) then return reply end
-    if reply and reply ~= 0 and not is_error(reply) then count = count + 1 end
-  end
-  return count
-end
-
 local function send(route, gather, requests)
   local reply = perform {
     kind = "call", speaks = route.speaks, target = route.target, node = route.node,
@@ -68,10 +56,7 @@ local function send(route, gather, requests)
     timeout = route.timeout, resends = route.resends, same_server = route.same_server,
   }
   if route.speaks ~= "redis" then return reply end
-  if gather == "unordered" and reply then
-    if route.counts then return count_yes(reply) end
-    reply = core.shuffle(reply)
-  end
+  if gather == "unordered" and reply then reply = core.shuffle(reply) end
   return without_status(reply)
 end
 
@@ -91,9 +76,9 @@ local function endpoint(route)
   function to.call(...)
     local reply = to.pcall(...)
     if is_error(reply) then error(reply) end
-    if route.gather == "unordered" and type(reply) == "table" then
+    if route.gather == "unordered" and reply then
       for _, item in ipairs(reply) do
-        if is_mistake(item) then error(item) end
+        if is_error(item) and not core.is_failure(item) then error(item) end
       end
     end
     return reply
@@ -135,14 +120,12 @@ local function endpoint(route)
   return to
 end
 
-local function every_node(gather, counts)
-  return core.freeze(
-    endpoint { speaks = "redis", target = "all_nodes", gather = gather, counts = counts })
+local function every_node(gather)
+  return core.freeze(endpoint { speaks = "redis", target = "all_nodes", gather = gather })
 end
 
 local redis = endpoint { speaks = "redis", target = "lock_server", gather = "one" }
 redis.all = every_node("unordered")
-redis.count = every_node("unordered", true)
 redis.majority = every_node("majority")
 redis.early_majority = every_node("early_majority")
 redis.everywhere = every_node("discard")

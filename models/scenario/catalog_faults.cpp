@@ -88,7 +88,7 @@ std::vector<FaultType> all_fault_types() {
                     "clock-jump",
                     "A wall clock steps and stays off",
                     any_clock,
-                    redis_actors,
+                    any_clock,
                     {{.name = "forward",
                       .type = duration,
                       .fallback = "0",

@@ -29,6 +29,8 @@ class Host : public Oracle {
   /// the mark is in the service's data. The world moves timers when the wall clock jumps.
   virtual std::string timer(const Sum& due) = 0;
   virtual Sum due(const std::string& timer) = 0;
+  /// As the server's own clock measures it.
+  virtual Sum time_left(const std::string& timer) { return due(timer) - now(); }
 
   /// The token of the calling connection. Keep it in the data only while there is state for it.
   virtual std::string connection() = 0;
@@ -55,6 +57,8 @@ class Host : public Oracle {
   /// Says that the request deleted, overwrote or changed the expiry of a live key that stored
   /// the grant with this claim.
   virtual void disturbed(const std::string& key, const std::string& claim) = 0;
+  /// Says that a check of a property that a workload defines has passed.
+  virtual void passed(const std::string& /*property*/) {}
   /// Says that a property that a workload defines is violated, in a sentence that says how.
   virtual void broke(const std::string& property, const std::string& sentence) = 0;
 };

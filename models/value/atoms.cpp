@@ -48,7 +48,7 @@ bool read_summand(std::string_view& text, sim::Summand& part) {
   if (atom->kind == AtomKind::instant) return true;
   int kind = 0;
   if (atom->kind != AtomKind::quantity || !read_number(text, kind)) return false;
-  part.kind = kind == 0 ? sim::Summand::Kind::size : sim::Summand::Kind::remainder;
+  part.kind = static_cast<sim::Summand::Kind>(kind);
   return read_number(text, part.range.min) && read_number(text, part.range.max);
 }
 
@@ -89,8 +89,7 @@ std::string to_text(const Sum& sum) {
     text += mark({instant ? AtomKind::instant : AtomKind::quantity, part.variable});
     text += fmt::format("{} ", part.weight);
     if (instant) continue;
-    text += fmt::format("{:d} {} {} ", part.kind == sim::Summand::Kind::remainder, part.range.min,
-                        part.range.max);
+    text += fmt::format("{:d} {} {} ", static_cast<int>(part.kind), part.range.min, part.range.max);
   }
   return text + time_bracket;
 }
@@ -135,6 +134,19 @@ void rename_atoms(std::string& text, const std::function<Atom(Atom)>& rename) {
     text.replace(i, mark_size, mark(rename(*atom)));
     i += mark_size - 1;
   }
+}
+
+std::string change_times(std::string_view text, const std::function<Sum(const Sum&)>& change) {
+  std::string result;
+  for (std::size_t open = 0; (open = text.find(time_bracket)) != std::string_view::npos;) {
+    const std::size_t end = text.find(time_bracket, open + 1) + 1;
+    const auto time = end == 0 ? std::nullopt : as_time(text.substr(open, end - open));
+    if (!time) refuse_fragment();
+    result += text.substr(0, open);
+    result += to_text(change(*time));
+    text.remove_prefix(end);
+  }
+  return result += text;
 }
 
 std::string spell_out(std::string_view text, const std::function<std::string(Atom)>& name,

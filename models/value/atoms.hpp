@@ -51,6 +51,9 @@ std::string masked(std::string_view text);
 /// Throws InputError if a mark has been cut apart.
 void rename_atoms(std::string& text, const std::function<Atom(Atom)>& rename);
 
+/// `text` with each time in it replaced.
+std::string change_times(std::string_view text, const std::function<Sum(const Sum&)>& change);
+
 /// Replaces each token, timer and time by text that people and real servers can read.
 std::string spell_out(std::string_view text, const std::function<std::string(Atom)>& name,
                       const std::function<double(const Sum&)>& evaluate);

@@ -4,10 +4,11 @@
 #include <boost/container/small_vector.hpp>
 
 #include "models/scenario/scenario.hpp"
-#include "models/world/term.hpp"
+#include "models/world/terms/term.hpp"
 
-// One state of the world. Its pending events are the instants that it holds. What makes two states
-// differ is listed in fields.hpp; members marked "for traces" do not.
+// One state of the world. Its pending events are the instants that it holds. A search compares the
+// members that encoding/fields.hpp lists, which leaves out those marked "for traces". The reference
+// explorer finds the instants by their type, so no other member may be a std::uint32_t.
 
 namespace locksim::world {
 
@@ -17,13 +18,31 @@ using sim::no_instant;
 template <class Item, std::size_t Count>
 using Few = boost::container::small_vector<Item, Count>;
 
-/// Each task has a connection of its own to each server, named by the task's lane. A connection
-/// that has been closed, but still has something in flight, moves to a lane that no task uses.
-using Lane = std::uint8_t;
-inline constexpr Lane main_lane = 0;
-inline constexpr Lane first_closed_lane = 16;
+template <class Items, class Test>
+void remove_where(Items& items, const Test& test) {
+  items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
+}
+
+/// Each task has one connection to each server, and this number names them all, and so the task.
+/// A connection that is closed with something still in flight gets a number that no task has.
+using ConnectionId = std::uint8_t;
+inline constexpr ConnectionId main_connection = 0;
+inline constexpr ConnectionId first_closed_connection = 16;
 
 inline constexpr int nobody = -1;
+
+/// A set of the scenario's faults, by index.
+using FaultSet = std::uint64_t;
+
+/// Something that an observer remembers. The rules keep it with the state, and never read it.
+struct Fact {
+  std::uint8_t kind = 0;  ///< The observer's own.
+  std::uint8_t key = 0;
+  Term value;
+  std::int64_t number = 0;
+  int client = nobody;
+  int witness = nobody;  ///< For traces: a client that no longer tells states apart.
+};
 
 struct Task {
   enum class Status : std::uint8_t {
@@ -34,17 +53,24 @@ struct Task {
   };
   Term continuation;
   Term answer;
-  Instant due = no_instant;  ///< A ready task has none while its process is paused.
+  Instant due = no_instant;
   std::uint16_t name = 0;
-  Lane lane = main_lane;
+  ConnectionId connection = main_connection;
   Status status = Status::answered;
   std::uint8_t yes = 0;        ///< Votes so far.
   bool interruptible = false;  ///< Its answer is still on its way.
   bool paused = false;         ///< `due` ends a pause of this task alone.
+
+  [[nodiscard]] bool is_main() const { return connection == main_connection; }
+  [[nodiscard]] bool is_blocked() const {
+    return status == Status::calling || status == Status::waiting;
+  }
+  /// Only a pause of its process keeps it from running.
+  [[nodiscard]] bool is_ready() const { return due == no_instant && !is_blocked(); }
 };
 
 /// A request and then its reply, or a message that goes one way.
-struct Exchange {
+struct Message {
   enum class Stage : std::uint8_t {
     request,
     close,         ///< Tells the server that the connection is gone.
@@ -53,15 +79,15 @@ struct Exchange {
     reply,
     push,
     failure,  ///< The client learns at `due` that the connection is broken.
-    unsent,   ///< A resend that waits for a pause to end.
+    unsent,   ///< A request that is to be sent again.
   };
   Term payload;
-  Term request;  ///< Kept while it may be sent again.
-  Term claim;
+  Term request;              ///< Kept while it may be sent again.
+  Term claim;                ///< Set by an observer: see Host::claim.
   Instant due = no_instant;  ///< None while it waits for something other than time.
   Instant deadline = no_instant;
   std::uint8_t server = 0;
-  Lane lane = main_lane;
+  ConnectionId connection = main_connection;
   std::uint8_t slot = 0;  ///< Its place in a pipeline.
   Stage stage = Stage::request;
   std::uint8_t resends = 0;
@@ -69,16 +95,27 @@ struct Exchange {
   bool wants_aof = false;
   bool wants_local_aof = false;
   bool awaited = false;
-  bool late = false;         ///< Held up at some point, so the deadline may come first.
-  bool delayed = false;      ///< A message-delay is in force.
-  bool may_vanish = false;   ///< After a crash at either end, a timeout or a partition.
-  bool past_cut = false;     ///< A reply that was under way when a partition began.
-  bool exposed = false;      ///< A reply that was not folded, so that a fault could strike it.
-  int message = -1;          ///< For traces.
-  int request_message = -1;  ///< For traces.
+  bool late = false;        ///< Held up at some point, so the deadline may come first.
+  bool delayed = false;     ///< A message-delay is in force.
+  bool may_vanish = false;  ///< After a crash at either end, a timeout or a partition.
+  bool past_cut = false;    ///< A reply that was under way when a partition began.
+  bool marked = false;      ///< Set and read by a shortcut, never by the rules.
+  int number = -1;          ///< For traces.
+  int request_number = -1;  ///< For traces.
+
+  [[nodiscard]] bool is_inbound() const { return stage == Stage::request || stage == Stage::close; }
+  [[nodiscard]] bool is_at_server() const {
+    return stage == Stage::blocked || stage == Stage::replica_wait;
+  }
+  [[nodiscard]] bool is_travelling() const {
+    return is_inbound() || stage == Stage::reply || stage == Stage::push;
+  }
+  [[nodiscard]] bool shares_connection(const Message& other) const {
+    return server == other.server && connection == other.connection;
+  }
 };
 
-/// Whom a partition cuts off is decided one link at a time, when it first matters.
+/// Whom a partition cuts off.
 struct Cuts {
   std::uint16_t decided = 0;  ///< A bit for each server.
   std::uint16_t cut = 0;
@@ -95,48 +132,51 @@ struct Cuts {
 };
 
 struct Clock {
-  Term offset;             ///< From true time; nil for none.
+  Term offset;             ///< Of the wall clock from true time; nil for none.
   std::uint8_t drift = 0;  ///< 1 + the index of the fault, or 0.
 };
 
 struct Process {
   Term shared;
   Clock clock;
+  Term origin;  ///< Of its monotonic clock, once that has been read.
   Instant resume = no_instant;
   Few<int, 2> clients;
-};
-
-/// What the properties need to know about one of a client's keys.
-struct Hold {
-  Term claim;
-  Term lease;  ///< A monotonic time, or true for a grant with no lease.
-  bool granted = false;
 };
 
 enum class Access : std::uint8_t { none, read, write };
 
 struct Client {
-  Few<Task, 2> tasks;          ///< By lane.
-  Few<Exchange, 5> exchanges;  ///< By lane, then oldest first.
+  Few<Task, 2> tasks;        ///< By connection.
+  Few<Message, 5> messages;  ///< By connection, then oldest first.
   Term memory;
   Few<Term, 1> inbox;
-  Few<Hold, 1> holds;
+  Few<Fact, 1> facts;
   int process = 0;
   bool started = false;
   Phase phase = Phase::idle;
   Access inside = Access::none;  ///< The critical section.
-  std::uint8_t key = 0;          ///< That it is acquiring.
-  bool queueing = false;         ///< Its next request gives it a place in the queue.
+  std::uint8_t key = 0;          ///< Which of its keys it is acquiring.
   std::uint8_t master = 0;       ///< The server that it takes for the master.
   bool connection_lost = false;  ///< That server has dropped it since its last call began.
   Cuts cuts;                     ///< From partitioned servers.
+
+  [[nodiscard]] const Task* task(ConnectionId connection) const {
+    for (const Task& other : tasks) {
+      if (other.connection == connection) return &other;
+    }
+    return nullptr;
+  }
+  Task* task(ConnectionId connection) {
+    return const_cast<Task*>(std::as_const(*this).task(connection));
+  }
 };
 
-/// A connection that a service knows by a token.
-struct Link {
+/// A connection for which a service keeps something, under a token.
+struct KnownConnection {
   Term token;
   int client = nobody;
-  Lane lane = main_lane;
+  ConnectionId connection = main_connection;
 };
 
 /// A write on its way to a replica, as the data that it leaves.
@@ -144,16 +184,19 @@ struct Write {
   Term snapshot;
   Instant due = no_instant;
   int client = nobody;  ///< Who may WAIT for it.
-  Lane lane = main_lane;
+  ConnectionId connection = main_connection;
   bool full_sync = false;
   bool may_vanish = false;  ///< Its master has crashed.
   bool delayed = false;
   int record = -1;  ///< For traces.
 };
 
+/// As Server::missed: a replica that needs all its master's data.
+inline constexpr std::uint8_t missed_everything = UINT8_MAX;
+
 struct Server {
   Term data;  ///< A snapshot, unless this is a master that is up.
-  Few<Link, 1> links;
+  Few<KnownConnection, 1> known_connections;
   Clock clock;
 
   bool down = false;
@@ -173,30 +216,18 @@ struct Server {
   Instant silent_since = no_instant;  ///< Kept only for min-replicas-to-write.
   Instant follow = no_instant;
   Instant demotion = no_instant;
-  Instant fence = no_instant;
-  bool fenced = false;
+  Instant stop_serving = no_instant;
+  bool stopped_serving = false;  ///< A cluster master that has been cut off for too long.
 
-  [[nodiscard]] bool serving() const { return !down && upstream == nobody; }
-};
-
-struct Waiter {
-  int client = nobody;
-  std::uint8_t key = 0;  ///< An index into Setup::key_names.
-  bool live = true;      ///< Not since it was paused.
-};
-
-/// A number that a server gave out, which is or may become a fencing token.
-struct Issue {
-  int client = nobody;  ///< Nobody, once it has been handed over as a token.
-  std::uint8_t key = 0;
-  std::int64_t number = 0;
-  int owner = nobody;  ///< For traces.
+  [[nodiscard]] bool is_running() const { return !down && stall_end == no_instant; }
+  [[nodiscard]] bool is_live_master() const { return !down && upstream == nobody; }
 };
 
 /// What belongs to no one actor.
 struct Globals {
   std::array<std::uint8_t, 32> strikes{};  ///< For each fault.
-  std::uint32_t open_faults = 0;           ///< Those that may still strike.
+  bool faults_over = false;                ///< None may strike any more.
+  FaultSet open_faults = 0;                ///< Those that may still strike.
   Instant opening = no_instant;            ///< Until then, only clocks can be set wrong.
   Term ledger;
 
@@ -204,13 +235,11 @@ struct Globals {
   Instant failover = no_instant;
   bool failover_overdue = false;
 
-  Instant quiet = no_instant;
-  bool probing = false;
-  Few<Waiter, 1> queue;
-  Few<Issue, 1> issues;
+  Instant alarm = no_instant;  ///< Set by an observer, which is told when it rings.
+  Few<Fact, 1> facts;
 
   int main_tasks = 0;
-  std::uint32_t next_token = 0;
+  int next_token = 0;
 };
 
 struct State {

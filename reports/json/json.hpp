@@ -12,7 +12,7 @@
 namespace locksim::reports {
 
 /// The `format` that this version writes, and the oldest that it reads.
-inline constexpr int result_format = 1;
+inline constexpr int result_format = 2;
 inline constexpr int oldest_result_format = 1;
 
 /// The document is not a result. The text names the member.

@@ -28,7 +28,7 @@ shows err "would replace an input"
 exits 2 locksim check race.json -o no/such/folder.svg -o second.json
 shows out VIOLATED
 shows err no/such/folder.svg
-json second.json '.format == 1'
+json second.json '.format == 2'
 
 # A limit on file size stands in for a disk that fills up halfway.
 echo previous >kept.json
@@ -44,4 +44,4 @@ shows err "standard output"
 mkfifo pipe
 exits 1 bash -c 'exec 3<>pipe 4>pipe 3<&-; locksim check race.json -o piped.json >&4'
 [[ ! -s err ]] || fail "a closed pipe was complained of"
-json piped.json '.format == 1'
+json piped.json '.format == 2'

@@ -35,7 +35,7 @@ doctored 1 '.results[0].properties[].schedule |= .[:3]'
 doctored 2 '.results[0].properties[].schedule = "none"'
 doctored 2 'del(.results[0].scenario)'
 doctored 2 '.results = 3'
-doctored 2 '.format = 2'
+doctored 2 '.format = 3'
 exits 2 locksim replay lease.json
 shows err "not a locksim result"
 head -c 100000 /dev/zero | tr '\0' '[' >deep.json

@@ -104,8 +104,7 @@ Value ttl(Call& call, const Words& words) {
   const Key* key = call.find(words[1]);
   if (key == nullptr) return Value::of_number(-2);
   if (key->timer.empty()) return Value::of_number(-1);
-  Sum millis = unit.absolute ? call.wall_deadline(*key) : call.host.due(key->timer);
-  if (!unit.absolute) millis = millis - call.host.now();
+  const Sum millis = unit.absolute ? call.wall_deadline(*key) : call.host.time_left(key->timer);
   if (unit.millis == 1) return Value::of_number(millis);
   return Value::of_number(call.host.floor((millis + unit.millis / 2) / unit.millis));
 }

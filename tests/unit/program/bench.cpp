@@ -5,9 +5,9 @@
 namespace locksim::test {
 namespace {
 
-const Lines report_names{"queueing",  "attempt",  "failed", "gave_up",   "granted",
-                         "renewed",   "lost",     "enter",  "downgrade", "leave",
-                         "releasing", "released", "note",   "broke"};
+const Lines report_names{"queueing",  "attempt",   "failed",   "gave_up", "granted",
+                         "reentered", "renewed",   "lost",     "enter",   "downgrade",
+                         "leave",     "releasing", "released", "note",    "broke"};
 
 ProgramUse use(ProgramRole role, const std::string& source, const char* name, Scenario& scenario) {
   const bool builtin = source.ends_with(".lua");
@@ -78,7 +78,7 @@ Lines Client::run(Value continuation) {
       line = report_names[static_cast<std::size_t>(action.report)];
       if (action.key > 0) line += fmt::format(" #{}", action.key);
       if (const std::string detail = show(action.value); !detail.empty()) line += " " + detail;
-    } else if (action.kind == Kind::start_task) {
+    } else if (action.kind == Kind::start_task || action.kind == Kind::repeat_task) {
       line = fmt::format("start {} after {}", program->task_name(action.task),
                          action.duration->constant);
       started.push_back(action.value);
@@ -88,6 +88,7 @@ Lines Client::run(Value continuation) {
       line = action.kind == Kind::signal ? "signal " + show(action.value) : "other";
     }
     lines.push_back(line);
+    if (action.kind == Kind::repeat_task) return lines;
     if (action.kind != Kind::call && action.until == Action::Until::nothing) continue;
     if (replies.empty()) return lines;
     answer = replies.front();

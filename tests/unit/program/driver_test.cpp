@@ -57,14 +57,17 @@ TEST_CASE_FIXTURE(Client, "keys and nested holds are taken in order and released
   group().depth = 2;
   load(asking);
   replies = {ok, ok, ok, ok, ok, timeout, ok, ok};
-  CHECK(run() == Lines{"attempt",    "TAKE a",     "granted token=7", "attempt",
-                       "TAKE a",     "attempt #1", "TAKE b",          "granted #1 token=7",
-                       "attempt #1", "TAKE b",     "enter",           "work 0..5000",
-                       "leave",      "GIVE b",     "releasing #1",    "GIVE b",
-                       "GIVE a",     "releasing",  "GIVE a",          "released"});
+  CHECK(run() == Lines{"attempt",    "TAKE a",       "granted token=7",
+                       "attempt",    "TAKE a",       "reentered token=7",
+                       "attempt #1", "TAKE b",       "granted #1 token=7",
+                       "attempt #1", "TAKE b",       "reentered #1 token=7",
+                       "enter",      "work 0..5000", "leave",
+                       "GIVE b",     "releasing #1", "GIVE b",
+                       "GIVE a",     "releasing",    "GIVE a",
+                       "released"});
   replies = {ok, ok, {}, ok, ok};
   const Lines lines = run();
-  CHECK(Lines(lines.begin() + 7, lines.end()) ==
+  CHECK(Lines(lines.begin() + 8, lines.end()) ==
         Lines{"failed #1", "gave_up #1", "GIVE a", "releasing", "GIVE a", "released"});
 }
 

@@ -57,14 +57,6 @@ TEST_CASE_FIXTURE(Client, "code that only counts is asked for no order") {
   CHECK(oracle.orders_asked == 0);
 }
 
-TEST_CASE_FIXTURE(Client, "redis.count counts the replies that say yes") {
-  load_acquire("note(redis.count.call('PING'))");
-  replies = {Value::of_items({{}, number(0), timeout, ok, number(1)})};
-  CHECK(notes() == Lines{"2"});
-  replies = {Value::of_items({ok, Value::error("WRONGTYPE no")})};
-  CHECK_THROWS_WITH_AS(run(), doctest::Contains("mine.lua:3: WRONGTYPE"), InputError);
-}
-
 TEST_CASE_FIXTURE(Client, "a mistake that only one order makes is found") {
   load_acquire("note(#redis.all.call('PING')[3])");
   CHECK_THROWS_AS(notes_in_every_order(*this, {one_of_three}), InputError);

@@ -78,7 +78,7 @@ TEST_CASE("faults strike their usual targets, or those that are named") {
   };
   check_targets("client-crash", {}, {0, 1}, {});
   check_targets("node-crash", {}, {}, {0, 1});
-  check_targets("clock-jump", {"forward=1s"}, {}, {0, 1});
+  check_targets("clock-jump", {"forward=1s"}, {0, 1}, {0, 1});
   check_targets("clock-jump", {"on=b,replicas"}, {1}, {1});
   check_targets("clock-skew", {"up_to=1s"}, {0, 1}, {0, 1});
   check_targets("partition", {"up_to=1s"}, {}, {0, 1, 2});

@@ -184,11 +184,11 @@ TEST_CASE("inclusion, hulls, convex unions and intersection agree with sets") {
   CHECK(not_convex > 5);
 }
 
-TEST_CASE("blurring and widening only add points") {
+TEST_CASE("extrapolation and widening only add points") {
   CHECK(rc::check([] {
     Zone zone = any_zone();
     const Points before = points_of(zone);
-    zone.blur(any_instant(), any_instant(), between(0, 2));
+    zone.extrapolate(any_instant(), any_instant(), between(0, 2));
     RC_ASSERT(std::ranges::includes(points_of(zone), before));
     Stored wide(zone);
     widen(wide.cells.data(), Stored(any_zone()).view);

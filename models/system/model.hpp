@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/reductions/reduction.hpp"
+#include "models/trace/record.hpp"
+#include "models/world/setup.hpp"
+#include "sim/model.hpp"
+
+// Joins the rules, a property's monitor, reductions and the recorder into one model for the engine.
+
+namespace locksim {
+
+struct ModelOptions {
+  Reductions reductions = Reductions::all();
+  world::RuleOptions rules;
+  /// Where each run writes down what happens. Needs concrete time and no reductions.
+  std::vector<Record>* records = nullptr;
+  /// The schedule that it replays counts the places for a pause as format 1 of results did.
+  bool format_1_schedule = false;
+
+  /// For the runs that schedules describe.
+  static ModelOptions concrete(bool plain_time = false) {
+    return {{Reduction::lazy_cuts}, {.searching = false, .plain_time = plain_time}};
+  }
+};
+
+/// In Model::coverage, below this bit there is one for each fault that has struck.
+inline constexpr std::uint64_t property_tested = std::uint64_t{1} << 63U;
+
+/// Snapshot::cost is this for each client that has started, two at least, and 1 for each fault.
+inline constexpr std::uint32_t cost_of_client = 1U << 12U;
+
+/// The scenario must outlive the factory and its models.
+sim::ModelFactory model_factory(const Scenario& scenario, const std::string& property,
+                                const ModelOptions& options);
+
+}  // namespace locksim
