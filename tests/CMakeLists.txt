@@ -27,8 +27,10 @@ foreach(folder IN LISTS folders)
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE test_main rapidcheck ${layer})
   target_compile_definitions(test_${folder} PRIVATE LOCKSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Test bodies gain nothing from the optimiser, and take most of the build time under it.
-  target_compile_options(test_${folder} PRIVATE -O0)
+  # Test bodies take most of the build time under the optimiser, and only an explorer gains from it.
+  if(NOT folder STREQUAL trust)
+    target_compile_options(test_${folder} PRIVATE -O0)
+  endif()
   locksim_batch_by_folder(test_${folder})
   add_dependencies(unit_tests test_${folder})
   add_test(NAME unit.${folder} COMMAND test_${folder})
