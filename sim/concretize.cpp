@@ -68,11 +68,7 @@ class Concretizer final : Step, Timings {
       scheduled_.insert(instants_[event.due]);
     }
     OpenEntry entry{.at = at};
-    const auto noted = std::ranges::find(left_out_, at, &OpenEntry::at);
-    if (noted != left_out_.end()) {
-      entry = std::move(*noted);
-      left_out_.erase(noted);
-    }
+    if (auto noted = left_out_.extract(at)) entry = std::move(noted.mapped());
     entry.step = entries_.size();
     if (entry.event.kind.empty()) entry.event = model_.name(id);
     entries_.push_back(std::move(entry));
@@ -93,19 +89,27 @@ class Concretizer final : Step, Timings {
     model_.reload(std::string(snapshot_.bytes));
   }
 
-  Schedule schedule(const std::vector<Millis>& times) {
-    for (OpenEntry& entry : left_out_) {
+  /// Each goes as early as it can, so that whatever it enables comes after it.
+  void put_back_left_out(const std::vector<Millis>& times) {
+    const auto time_of = [&](const OpenEntry& entry) { return times[entry.at]; };
+    const std::size_t steps = entries_.size();
+    std::vector<OpenEntry> all;
+    for (auto& [at, entry] : left_out_) {
       // An event of the reduced model that did not fire in the path does not fire here either.
-      if (entry.event.kind.empty() || scheduled_.contains(entry.at)) continue;
-      // It goes as early as it can, so that whatever it enables comes after it.
-      const auto cause = std::ranges::find(entries_, entry.step, &OpenEntry::step);
-      const auto place = std::find_if(cause + 1, entries_.end(), [&](const OpenEntry& other) {
-        return times[other.at] > times[entry.at] ||
-               (times[other.at] == times[entry.at] && other.step != SIZE_MAX);
-      });
-      entry.step = SIZE_MAX;
-      if (place != entries_.end()) entries_.insert(place, std::move(entry));
+      if (entry.event.kind.empty() || scheduled_.contains(at)) continue;
+      const auto after_cause = std::span(entries_).subspan(entry.step + 1);
+      entry.step +=
+          1 + (std::ranges::lower_bound(after_cause, times[at], {}, time_of) - after_cause.begin());
+      if (entry.step < steps) all.push_back(std::move(entry));
     }
+    std::ranges::move(entries_, std::back_inserter(all));
+    std::ranges::stable_sort(
+        all, {}, [&](const OpenEntry& entry) { return std::pair(entry.step, time_of(entry)); });
+    entries_ = std::move(all);
+  }
+
+  Schedule schedule(const std::vector<Millis>& times) {
+    put_back_left_out(times);
     Schedule schedule;
     for (const OpenEntry& entry : entries_) {
       schedule.push_back({times[entry.at], entry.event, {}});
@@ -132,9 +136,8 @@ class Concretizer final : Step, Timings {
   }
 
   OpenEntry& entry_at(Instant due) {
-    const auto found = std::ranges::find(left_out_, instants_[due], &OpenEntry::at);
-    if (found != left_out_.end()) return *found;
-    return left_out_.emplace_back(OpenEntry{instants_[due], {}, {}, entries_.size() - 1});
+    const Variable at = instants_[due];
+    return left_out_.try_emplace(at, OpenEntry{at, {}, {}, entries_.size() - 1}).first->second;
   }
 
   void note(const OpenChoice& choice) {
@@ -268,7 +271,7 @@ class Concretizer final : Step, Timings {
   Instant now_ = 0;
   Instant choosing_for_ = no_instant;
   std::vector<OpenEntry> entries_;
-  std::vector<OpenEntry> left_out_;
+  std::map<Variable, OpenEntry> left_out_;
   std::set<Variable> scheduled_;
   std::vector<Event> events_;
   Snapshot snapshot_;

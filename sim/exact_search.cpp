@@ -17,6 +17,7 @@ struct Origin {
   Transition transition;
   const Origin* older = nullptr;
   const Origin* newer = nullptr;
+  const Node* older_node = nullptr;  ///< If it was expanded, and so still has its zone.
 };
 
 struct State {
@@ -151,7 +152,8 @@ class ExactSearch {
       if (!node.expanded) reused = &node;
       if (covered) continue;
       grow_to_hull(cells_.data(), node.zone());
-      origin = arena_.make(Origin{.older = node.origin, .newer = origin});
+      origin = arena_.make(Origin{
+          .older = node.origin, .newer = origin, .older_node = node.expanded ? &node : nullptr});
       link = &state.nodes;
     }
 
@@ -192,7 +194,11 @@ class ExactSearch {
       const Origin* origin = candidates.back();
       candidates.pop_back();
       if (origin->older != nullptr) {
-        candidates.insert(candidates.end(), {origin->newer, origin->older});
+        // A zone that grew with each turn of a loop has as many parents, most of them too early.
+        const Node* older = loosely ? nullptr : origin->older_node;
+        candidates.push_back(origin->newer);
+        if (older == nullptr || may_meet(older->zone(), target))
+          candidates.push_back(origin->older);
       } else if (step_back(*origin, &target, loosely, wanted, path)) {
         return origin;
       }

@@ -63,14 +63,20 @@ void TimingProblem::require_at_most_zero(const Sum& sum) {
 
 std::optional<TimingProblem::Times> TimingProblem::most_before(Variable source) const {
   std::vector<std::pair<Variable, Variable>> edges;
-  edges.reserve(differences_.size());
-  for (const Difference& difference : differences_) {
-    edges.emplace_back(difference.left, difference.right);
+  // Each pass goes through the run forwards and then backwards, so that a long one needs few
+  // passes.
+  const std::size_t count = differences_.size();
+  const auto difference_at = [&](std::size_t edge) -> const Difference& {
+    return differences_[edge < count ? edge : 2 * count - 1 - edge];
+  };
+  edges.reserve(2 * count);
+  for (std::size_t edge = 0; edge < 2 * count; ++edge) {
+    edges.emplace_back(difference_at(edge).left, difference_at(edge).right);
   }
   using Graph = boost::edge_list<decltype(edges)::iterator>;
   Graph graph(edges.begin(), edges.end());
   const auto weights = boost::make_function_property_map<Graph::edge_descriptor>(
-      [this](Graph::edge_descriptor edge) { return differences_[edge].limit; });
+      [&](Graph::edge_descriptor edge) { return difference_at(edge).limit; });
   Times distances(variables_, forever);
   distances[source] = 0;
   const bool consistent = boost::bellman_ford_shortest_paths(

@@ -86,6 +86,15 @@ LOCKSIM_WIDE void grow_to_hull(Bound* cells, ZoneView other) {
   }
 }
 
+bool may_meet(ZoneView left, ZoneView right) {
+  for (Instant i = 0; i < left.size; ++i) {
+    for (Instant j = 0; j < left.size; ++j) {
+      if (plus(left.at(i, j), right.at(j, i)) < 0) return false;
+    }
+  }
+  return true;
+}
+
 void widen(Bound* cells, ZoneView other) {
   for (std::size_t i = 0, area = other.area(); i < area; ++i) {
     if (other.cells[i] > cells[i]) cells[i] = unbounded;

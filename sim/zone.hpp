@@ -29,6 +29,8 @@ struct Inclusion {
 
 /// `outer` may have further instants at its end, which are ignored.
 bool contains(ZoneView outer, ZoneView inner);
+/// False only if the two have no timing in common.
+bool may_meet(ZoneView left, ZoneView right);
 Inclusion compare(ZoneView left, ZoneView right);
 /// Makes `cells` the smallest zone that contains both it and `other`.
 void grow_to_hull(Bound* cells, ZoneView other);

@@ -1,6 +1,6 @@
-// Each fencing token is higher than those issued before it. A token counts as issued when a server
-// first sent its client that number. One that the client made itself, as from a clock, counts as
-// issued with its attempt's last write. Tested when a client is handed a token.
+// Each fencing token is higher than those issued before it. A token counts as issued by the last
+// write of its attempt whose reply has that number. With no such write, as when the token is made
+// from a clock, it is the attempt's last write. Tested when a client is handed a token.
 
 #include <fmt/format.h>
 
@@ -43,19 +43,19 @@ class FencingOrder final : public Monitor {
   void on_request(const RequestRan& request) {
     const Client& client = world_.state.clients[request.client];
     if (client.phase != Phase::acquire || request.message.connection != main_connection) return;
-    auto& issues = world_.state.globals.facts;
-    const auto add = [&](Kind kind, std::int64_t number) {
+    // Only Redis says whether a request wrote.
+    const bool on_redis =
+        world_.scenario.deployment.is_redis() && request.message.server != world_.setup.database;
+    if (on_redis && !request.wrote) return;
+    const auto put_last = [&](Kind kind, std::int64_t number) {
+      auto& issues = world_.state.globals.facts;
+      const auto earlier = find_issue(request.client, kind, number);
+      if (earlier != issues.end()) issues.erase(earlier);
       issues.push_back({kind, key_of(request.client, client.key), {}, number, request.client});
     };
-    if (request.wrote) {
-      if (const auto old = find_issue(request.client, last_write, 0); old != issues.end())
-        issues.erase(old);
-      add(last_write, 0);
-    }
+    put_last(last_write, 0);
     if (!request.reply) return;
-    for (const std::int64_t number : request.reply->shape->counts) {
-      if (find_issue(request.client, number_sent, number) == issues.end()) add(number_sent, number);
-    }
+    for (const std::int64_t number : request.reply->shape->counts) put_last(number_sent, number);
   }
 
   Few<Fact, 1>::iterator find_issue(int client, Kind kind, std::int64_t number) {

@@ -33,4 +33,4 @@ draws 'redis.call("SET", "audit", self.token, "PX", "9000000000000000")' 9000000
 json saved.json '[.. | select(.key? == "audit") | .expires_ms] | max >= 9e15'
 # A client ends its lease a little early, to allow for drift.
 draws 'grant.lease = 9e15' 8998200000000.
-draws 'grant.lease = 1e300' 92143647
+draws 'grant.lease = 1e300' 92143648
