@@ -18,6 +18,7 @@
 #include "models/world/fault_budget.hpp"
 #include "models/world/network/closing.hpp"
 #include "models/world/network/connections.hpp"
+#include "models/world/servers/failover.hpp"
 
 namespace locksim::world {
 namespace {
@@ -32,6 +33,18 @@ FaultSet threats_to(const World& world, int client, int server) {
   return (open_faults(world, node_crash, partition) & at_server) |
          (open_faults(world, message_delay, message_loss) &
           (at_server | world.setup.clients[client].faults));
+}
+
+/// A demotion drops the server's connections, and takes no further fault.
+bool may_be_demoted_meanwhile(const World& world, int server) {
+  if (!world.setup.replicated || server == world.setup.database) return false;
+  if (world.state.servers[server].demotion != no_instant) return true;
+  const Globals& globals = world.state.globals;
+  using enum FaultKind;
+  const bool may_be_replaced =
+      server != globals.master || globals.failover != no_instant ||
+      open_faults(world, manual_failover, node_stall, partition, node_crash) != 0;
+  return may_be_replaced && demotion_delay(world).min <= world.scenario.latency.max;
 }
 
 bool is_left_for_fault(World& world, int client, const Message& reply) {
@@ -80,6 +93,7 @@ bool fold_reply(World& world, int client, std::size_t index) {
   const bool in_time =
       reply.deadline == no_instant || (!reply.late && outlasts_round_trip(world, client, call));
   if (!in_time || world.state.servers[reply.server].heal != no_instant) return false;
+  if (may_be_demoted_meanwhile(world, reply.server)) return false;
   if (call.gather == Gather::one && threats_to(world, client, reply.server) != 0) return false;
   if (!can_stand_aside(world, owner, reply, call.gather)) return false;
   reply.marked = is_left_for_fault(world, client, reply);

@@ -50,6 +50,13 @@ void keep_running(Instant& timer, bool wanted, const auto& start) {
 
 }  // namespace
 
+Range demotion_delay(const World& world) {
+  Range delay = world.setup.options.redis.demotion;
+  // A cluster node learns of its replacement from the first peer that it hears from.
+  if (world.scenario.deployment.kind == DeploymentKind::cluster) delay.min = 0;
+  return delay;
+}
+
 void review_sentinels(World& world) {
   if (!world.setup.replicated) return;
   const Deployment& deployment = world.scenario.deployment;
@@ -69,11 +76,8 @@ void review_sentinels(World& world) {
     const bool out_of_line =
         index != globals.master && server.upstream != globals.master && in_reach(world, index);
     keep_running(server.follow, out_of_line && !is_master, [&] { return world.step->whenever(); });
-    // A cluster node learns of its replacement from the first peer that it hears from.
-    keep_running(server.demotion, out_of_line && is_master, [&] {
-      const Range delay = world.setup.options.redis.demotion;
-      return world.after({cluster ? 0 : delay.min, delay.max});
-    });
+    keep_running(server.demotion, out_of_line && is_master,
+                 [&] { return world.after(demotion_delay(world)); });
     if (index == globals.master && !server.cuts.is_cut(sentinels_of(index)))
       server.stopped_serving = false;
     keep_running(server.stop_serving,

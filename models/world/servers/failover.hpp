@@ -6,6 +6,8 @@
 
 namespace locksim::world {
 
+/// From when they reach an old master again.
+Range demotion_delay(const World& world);
 /// Starts and stops their timers after a server has changed.
 void review_sentinels(World& world);
 

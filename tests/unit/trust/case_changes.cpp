@@ -103,6 +103,10 @@ class ChangeFinder {
 
   void change_durations() {
     same("a TTL computed from one reading").recipe.ttl_form = TtlForm::one_reading;
+    // Two machines' monotonic clocks can be further apart than any fault puts their wall clocks.
+    if (recipe_.store == Store::deadline && !plan_.groups.front().one_process) {
+      no_safer("a deadline by the monotonic clock").recipe.monotonic_deadline = true;
+    }
     // Only a pause lets time pass between two readings.
     if (!plan_.has_fault("pause")) {
       same("a TTL computed from two readings").recipe.ttl_form = TtlForm::two_readings;

@@ -5,13 +5,16 @@ namespace {
 
 DeploymentPlan draw_deployment(Dice& dice) {
   DeploymentPlan deployment;
-  if (dice.one_in(3)) {
-    deployment.kind = dice.word({"independent", "independent", "independent", "sentinel", "cluster",
-                                 "managed", "zookeeper", "etcd", "sql"});
+  if (!dice.one_in(3)) {
+    deployment.kind =
+        dice.word({"independent", "independent", "independent", "sentinel", "sentinel", "cluster",
+                   "cluster", "managed", "zookeeper", "etcd", "sql"});
   }
   deployment.nodes = dice.one_of({2, 2, 3});
   deployment.persistence = dice.word({"none", "none", "none", "rdb", "aof-always", "aof-everysec"});
-  deployment.replication_lag = dice.between(0, 2);
+  deployment.replicas = dice.one_of({1, 1, 1, 2});
+  deployment.needs_a_replica = dice.one_in(5);
+  deployment.replication_lag = dice.one_of<Span>({{0, 0}, {1, 1}, {1, 1}, {2, 2}, {0, 1}});
   deployment.failover_time = dice.between(2, 4);
   return deployment;
 }
@@ -129,7 +132,10 @@ std::vector<std::string> fault_kinds(const DeploymentPlan& deployment) {
   if (deployment.is_redis()) {
     kinds.insert(kinds.end(), {"node-crash", "clock-jump", "clock-jump", "clock-skew", "eviction"});
   }
-  if (deployment.replicated()) kinds.insert(kinds.end(), 3, "manual-failover");
+  if (deployment.replicated()) {
+    kinds.insert(kinds.end(), {"manual-failover", "manual-failover", "manual-failover", "partition",
+                               "node-stall", "node-crash"});
+  }
   return kinds;
 }
 
@@ -183,7 +189,7 @@ CasePlan draw_freely(Dice& dice) {
   draw_clients(dice, plan);
   plan.property = draw_property(dice, plan);
   plan.recover_within = plan.recipe.ttl + dice.between(-2, 1);
-  const int faults = dice.one_of({0, 1, 1, 1, 1, 2, 2});
+  const int faults = dice.one_of({0, 1, 1, 1, 2, 2, 2});
   for (int drawn = 0; drawn < faults; ++drawn) {
     plan.faults.push_back(draw_fault(dice, plan, faults > 1));
   }

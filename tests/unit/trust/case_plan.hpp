@@ -35,6 +35,7 @@ struct RecipePlan {
   TtlForm ttl_form = TtlForm::constant;
 
   Store store = Store::string;
+  bool monotonic_deadline = false;
   std::string key_prefix;
   std::string value = "unique()";  ///< Lua for what is stored.
   bool admits_readers = false;     ///< Needs a set.
@@ -126,7 +127,9 @@ struct DeploymentPlan {
   std::string kind = "single";
   int nodes = 3;
   std::string persistence = "none";
-  int replication_lag = 1;
+  int replicas = 1;
+  bool needs_a_replica = false;  ///< min-replicas-to-write
+  Span replication_lag{1, 1};
   int failover_time = 2;
 
   bool replicated() const { return kind == "sentinel" || kind == "cluster" || kind == "managed"; }

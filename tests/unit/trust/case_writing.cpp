@@ -21,7 +21,10 @@ CaseJson deployment_json(const DeploymentPlan& deployment) {
   if (deployment.is_redis()) json["persistence"] = deployment.persistence;
   if (deployment.kind == "independent") json["nodes"] = deployment.nodes;
   if (deployment.replicated()) {
-    json["replication_lag"] = duration_text(deployment.replication_lag);
+    json["replicas"] = deployment.replicas;
+    json["replication_lag"] = span_text(deployment.replication_lag);
+    if (deployment.needs_a_replica)
+      json.update({{"min_replicas_to_write", 1}, {"min_replicas_max_lag", "2ms"}});
     json["failover_time"] = duration_text(deployment.failover_time);
   }
   if (deployment.kind == "cluster") json["down_after"] = duration_text(deployment.failover_time);

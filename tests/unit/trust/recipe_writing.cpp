@@ -46,7 +46,8 @@ class RecipeWriter {
   }
 
   std::string script_arguments(const std::string& script, bool counts = false) const {
-    const char* third = recipe_.store == Store::deadline ? ", wall_clock()"
+    const char* reading = recipe_.monotonic_deadline ? ", now()" : ", wall_clock()";
+    const char* third = recipe_.store == Store::deadline ? reading
                         : recipe_.admits_readers         ? ", self.mode"
                                                          : "";
     return fmt::format("[[\n{}]], {{ key{} }}, {{ value, ttl{} }}", script,
