@@ -9,6 +9,13 @@ if(LOCKSIM_FUZZ OR CMAKE_BUILD_TYPE STREQUAL "Sanitize")
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# The build type Threads is for ThreadSanitizer, which cannot be combined with those.
+if(CMAKE_BUILD_TYPE STREQUAL "Threads")
+  set(CMAKE_CXX_FLAGS_THREADS "-O0")
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
+
 # Most code runs once and takes long to optimise. The search is built apart: see locksim_make_fast.
 set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 
@@ -49,7 +56,7 @@ endfunction()
 function(locksim_make_fast target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O3;-DNDEBUG>"
-    "$<$<CONFIG:Sanitize>:-Og;-g1>")
+    "$<$<CONFIG:Sanitize,Threads>:-Og;-g1>")
 endfunction()
 
 # Builds the files below `folder` that match the globs into `target`, as

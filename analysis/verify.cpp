@@ -86,6 +86,9 @@ Finding tell(const Scenario& scenario, const std::string& property, sim::Schedul
   Finding finding{.verdict = Verdict::violated,
                   .evidence = explain::tell_story(scenario, property, records)};
   finding.evidence.schedule = run.schedule;
+  if (options.format_1_schedule) {
+    finding.evidence.schedule[0].choices.push_back({std::string(sim::format_1_topic), 1});
+  }
   return finding;
 }
 

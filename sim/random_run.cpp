@@ -62,6 +62,7 @@ void RandomRun::refresh(int actor) {
   model_.events_of(actor, scratch_);
   Turn turn{.actor = actor};
   for (const Event& event : scratch_) {
+    if (window(event.due).min > turn.due) continue;
     const Turn other{window(event.due).min, static_cast<std::uint32_t>(random()), actor};
     if (other >= turn) continue;
     turn = other;

@@ -128,11 +128,6 @@ class Replayer final : ConcreteStep {
     return option;
   }
 
-  [[nodiscard]] bool writes_schedule() const override { return true; }
-  void decline(const Topic& topic) override {
-    result_.schedule.back().choices.push_back({std::string(topic.name), 0});
-  }
-
   Model& model_;
   bool exact_;
   std::size_t most_steps_ = 0;

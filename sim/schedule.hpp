@@ -17,7 +17,7 @@ struct Choice {
 inline constexpr std::string_view duration_topic = "duration";
 inline constexpr std::string_view size_topic = "size";
 inline constexpr std::string_view remaining_topic = "remaining";
-/// In the first entry: the choices of faults are counted as format 1 of results counted them.
+/// In the first entry: the schedule was saved in format 1 of results, and must be read as such.
 inline constexpr std::string_view format_1_topic = "format 1";
 
 /// Tells an event from the others that are pending, in a way that does not depend on how a state is

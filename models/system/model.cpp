@@ -29,7 +29,9 @@ Millis time_scale_of(const Scenario& scenario) {
   return scale;
 }
 
-RuleOptions with_interests(RuleOptions rules, const Interests& interests) {
+RuleOptions rules_for(const ModelOptions& options, const Interests& interests) {
+  RuleOptions rules = options.rules;
+  rules.room_for_jumps = !options.format_1_schedule;
   rules.newcomers = interests.newcomers;
   return rules;
 }
@@ -40,7 +42,7 @@ struct Common {
       : property(std::move(name)),
         type(property_type(kind_of_property(property))),
         options(chosen),
-        setup(scenario, with_interests(options.rules, type.interests)),
+        setup(scenario, rules_for(options, type.interests)),
         features(setup, options.reductions),
         time_scale(time_scale_of(scenario)) {
     if (options.reductions.has(Reduction::unread_fields)) {

@@ -14,7 +14,7 @@ struct ModelOptions {
   world::RuleOptions rules;
   /// Where each run writes down what happens. Needs concrete time and no reductions.
   std::vector<Record>* records = nullptr;
-  /// The schedule that it replays counts the places for a pause as format 1 of results did.
+  /// The schedule that it replays comes from format 1 of results: see format_1.hpp.
   bool format_1_schedule = false;
 
   /// For the runs that schedules describe.

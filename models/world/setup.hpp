@@ -28,6 +28,8 @@ struct RuleOptions {
   bool plain_time = false;
   /// Each group has one more client, which starts only if an observer starts it.
   bool newcomers = false;
+  /// A start by the wall clock comes late enough for a jump to bring it forward.
+  bool room_for_jumps = true;
   RedisTimings redis;
 };
 

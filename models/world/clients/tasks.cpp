@@ -15,11 +15,12 @@ constexpr sim::Topic receiver_topic{"receiver"};
 constexpr std::size_t most_messages_waiting = 256;
 
 /// How far ahead a client's wall clock can get. A start by that clock must leave room for it.
-Millis greatest_lead(const Scenario& scenario) {
+Millis greatest_lead(const Setup& setup) {
   Millis lead = 0;
-  for (const Fault& fault : scenario.faults) {
+  for (const Fault& fault : setup.scenario.faults) {
     if (fault.kind == FaultKind::clock_skew) lead += fault.up_to;
-    if (fault.kind == FaultKind::clock_jump && !fault.clients.empty()) {
+    if (fault.kind == FaultKind::clock_jump && !fault.clients.empty() &&
+        setup.options.room_for_jumps) {
       lead += fault.forward * fault.max;
     }
   }
@@ -39,7 +40,7 @@ void schedule_starts(World& world) {
     const Range range = start.value_or(Range{});
     const Sum due = Sum::of_instant(world.now()) -
                     number_in(world.process_at(client).clock.offset) +
-                    static_cast<double>(greatest_lead(world.scenario) + range.min);
+                    static_cast<double>(greatest_lead(world.setup) + range.min);
     start_client(world, client, world.step->at(due, range.max - range.min));
   }
 }

@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <random>
 
 #include "analysis/verify.hpp"
 #include "models/builtin_files.hpp"
 #include "models/loader/load.hpp"
+#include "tests/unit/environment.hpp"
 
 // Every recipe under every fault, at real time scales. LOCKSIM_RANDOM_SCENARIOS sets how many, and
 // LOCKSIM_RANDOM_FIRST the first seed.
@@ -85,16 +85,11 @@ class ScenarioMaker {
   std::string direction_;
 };
 
-std::uint64_t from_environment(const char* name, std::uint64_t usual) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? usual : std::stoull(text);
-}
-
 }  // namespace
 
 TEST_CASE("random scenarios: check and simulate agree, and a larger fault never mends a lock") {
-  const std::uint64_t first = from_environment("LOCKSIM_RANDOM_FIRST", 0);
-  const std::uint64_t count = from_environment("LOCKSIM_RANDOM_SCENARIOS", 300);
+  const std::uint64_t first = test::setting("LOCKSIM_RANDOM_FIRST", 0);
+  const std::uint64_t count = test::setting("LOCKSIM_RANDOM_SCENARIOS", 300);
   const sim::Limits limits{.states = 6000};
   std::array<std::uint64_t, 3> verdicts{};
   for (std::uint64_t seed = first; seed < first + count; ++seed) {

@@ -159,7 +159,7 @@ TEST_CASE("no option of the search changes a verdict") {
   });
 }
 
-TEST_CASE("threads change no verdict") {
+TEST_CASE("threads change no verdict of a generated case") {
   compare_check_with(100, [](std::uint64_t /*seed*/, const Scenario& scenario) {
     return answer_of_check(scenario, Reductions::all(), {.states_before_threads = 0}, 3);
   });
