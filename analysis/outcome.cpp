@@ -89,7 +89,9 @@ std::string what_was_missing(const std::string& property) {
     case PropertyKind::lease_exclusion:
       return "no client ever got the lock with time left on its lease." + advice;
     case PropertyKind::owner_release:
-      return "no client ever got a grant that a server stores." + advice;
+      return "no client ever got the lock, or one got it without storing anything on a server, "
+             "so that its grant cannot be watched." +
+             advice;
     case PropertyKind::availability:
       return "no new client ever asked for the lock after recover_within of quiet. Look for a "
              "client that never leaves, or a workload that never calls acquire().";

@@ -116,6 +116,10 @@ sim::Replay with_fewest_faults(const Scenario& scenario, const std::string& prop
   return found;
 }
 
+bool is_tested(std::uint64_t coverage) {
+  return (coverage & property_tested) != 0 && (coverage & property_blind) == 0;
+}
+
 void note_coverage(Finding& finding, const Scenario& scenario, std::uint64_t coverage) {
   for (std::size_t fault = 0; fault < scenario.faults.size(); ++fault) {
     finding.fault_struck.push_back((coverage >> fault & 1U) != 0);
@@ -141,7 +145,7 @@ Finding check_property(const Scenario& scenario, const std::string& property,
     finding.reason = InconclusiveReason::approximation;
   } else if (!result.cap.empty()) {
     finding = {.reason = InconclusiveReason::cap, .detail = result.cap};
-  } else if ((result.coverage & property_tested) == 0) {
+  } else if (!is_tested(result.coverage)) {
     finding.reason = InconclusiveReason::nothing_tested;
   } else {
     finding.verdict = Verdict::holds;
@@ -169,7 +173,7 @@ Finding simulate_property(const Scenario& scenario, const std::string& property,
                  .detail = fmt::format("{} of {}, the first because {}", result.cut_runs,
                                        result.runs, result.cap)};
     } else {
-      const bool tested = (result.coverage & property_tested) != 0;
+      const bool tested = is_tested(result.coverage);
       finding.reason =
           tested ? InconclusiveReason::only_simulated : InconclusiveReason::nothing_tested;
       note_coverage(finding, scenario, result.coverage);

@@ -140,7 +140,7 @@ Explanation explain_violation(const RunLog& log, const std::string& property) {
       headline = fmt::format("{} tampered with {}'s lock before {} had begun to release it.", actor,
                              peer, peer);
       label = fmt::format("{} broke {}'s lock", actor, peer);
-      if (const Found deed = log.last_request(narrator.now, actor)) {
+      if (const Found deed = find_intrusion(log, actor, peer, narrator.now)) {
         explain_intrusion(narrator, peer,
                           log.scenario().deployment.nodes > 1 ? " on " + log[*deed].actor : "",
                           *deed);

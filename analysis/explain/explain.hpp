@@ -18,6 +18,9 @@ void explain_overlap(Narrator& narrator, const std::string& one, const std::stri
 /// Why a key ceased to store the grant of a client that still relied on it at record `at`.
 /// `place` is " on r1 and r2", or empty.
 void explain_loss(Narrator& narrator, const Tenure& tenure, const std::string& place, Index at);
+/// The request with which `intruder` touched the grant of `victim`, as judged at record `end`.
+Found find_intrusion(const RunLog& log, const std::string& intruder, const std::string& victim,
+                     Index end);
 /// Why the request that record `at` runs touched the key of `victim`.
 void explain_intrusion(Narrator& narrator, const std::string& victim, const std::string& place,
                        Index at);

@@ -178,6 +178,8 @@ void explain_overwritten_copy(Narrator& narrator, const Tenure& tenure, const st
       tenure.owner, place, narrator.when(*tenure.end), copy.peer));
 }
 
+constexpr const char* unknown_damage = "wrote to";
+
 /// What a request did to the key of `victim`.
 std::string damage(const RunLog& log, const std::string& victim, Index at) {
   const Record& record = log[at];
@@ -188,7 +190,7 @@ std::string damage(const RunLog& log, const std::string& victim, Index at) {
     if (held->value != old.value || held->owners != old.owners) return "overwrote";
     if (held->expires != old.expires) return "changed the expiry of";
   }
-  return "wrote to";
+  return unknown_damage;
 }
 
 /// The last tenure of a client on a server that ended before record `at`.
@@ -217,6 +219,17 @@ std::string fate(Narrator& narrator, const Tenure& tenure) {
 }
 
 }  // namespace
+
+Found find_intrusion(const RunLog& log, const std::string& intruder, const std::string& victim,
+                     Index end) {
+  // What happens to a grant on its way is judged when it arrives, perhaps many requests later.
+  const Found latest = log.last_request(end, intruder);
+  if (end == 0 || log[end - 1].kind != RecordKind::granted) return latest;
+  for (Found request = latest; request; request = log.last_request(*request, intruder)) {
+    if (damage(log, victim, *request) != unknown_damage) return request;
+  }
+  return latest;
+}
 
 void explain_intrusion(Narrator& narrator, const std::string& victim, const std::string& place,
                        Index at) {

@@ -32,6 +32,10 @@ class Monitor {
 
   /// Whether any run so far has put the property to the test.
   [[nodiscard]] bool has_tested() const { return tested_; }
+  /// Whether any run so far has had something that it should judge, but cannot see.
+  [[nodiscard]] bool has_blind_spot() const { return blind_spot_; }
+  /// For replaying a schedule of format 1, which ends where the monitor of that time stopped it.
+  virtual void judge_as_format_1() {}
   /// Drops facts that can no longer change its judgement.
   virtual void forget_settled_facts() {}
 
@@ -43,6 +47,7 @@ class Monitor {
   }
 
   void count_test() { tested_ = true; }
+  void count_blind_spot() { blind_spot_ = true; }
 
   void violate(const Violated& violation) {
     if (!world_.running()) return;
@@ -65,6 +70,7 @@ class Monitor {
 
  private:
   bool tested_ = false;
+  bool blind_spot_ = false;
 };
 
 inline bool ends_main_task(const ClientChanged& change) {

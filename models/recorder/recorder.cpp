@@ -348,7 +348,9 @@ void Recorder::list_holdings(Record& record, int server) {
     HeldKey key{speller_.spell(holding.key, data.refs), speller_.spell(holding.value, data.refs)};
     for (const std::string& claim : holding.claims) {
       const auto atom = as_atom(claim);
-      if (atom) key.owners.push_back(speller_.owner_of(data.refs[atom->number]));
+      if (!atom) continue;
+      const std::string owner = speller_.owner_of(data.refs[atom->number]);
+      if (std::ranges::count(key.owners, owner) == 0) key.owners.push_back(owner);
     }
     if (const auto timer = as_atom(holding.timer)) {
       key.expires = speller_.time_of(data.refs[timer->number].id);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "models/errors.hpp"
+#include "models/redis/lapse.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -92,7 +93,6 @@ void Call::changed(Key& key) {
 bool Call::remove(const std::string& name) {
   Key* key = find(name);
   if (key == nullptr) return false;
-  disturb(*key);
   key->elements.clear();
   changed(*key);
   return true;
@@ -100,6 +100,7 @@ bool Call::remove(const std::string& name) {
 
 void Call::drop(Key& key) {
   notify(key.name, false);
+  lapse_with(key, state.keys);
   state.keys.erase(state.keys.begin() + (&key - state.keys.data()));
 }
 
@@ -109,7 +110,6 @@ std::size_t Call::remove_elements(const Words& words, Type type) {
   for (const std::string& name : from(words, 2)) {
     const Element* element = find_element(key, name);
     if (element == nullptr) continue;
-    disturb(*key, *element);
     key->elements.erase(key->elements.begin() + (element - key->elements.data()));
     ++removed;
   }
@@ -126,24 +126,6 @@ Sum Call::wall_deadline(const Key& key) {
   if (key.deadline) return *key.deadline;
   const Sum due = host.due(key.timer);
   return due + host.clock_offset();
-}
-
-void Call::claim(const Key& key, Element& element) {
-  const bool is_lock = std::ranges::count(options.lock_keys, key.name) > 0;
-  const bool is_signed = has_token(element.name) || has_token(element.value);
-  // Sets beside the lock's key are usually queues of waiters, whom anybody may remove.
-  const bool is_set = key.type == Type::set || key.type == Type::zset;
-  const bool is_grant = is_set ? is_lock && is_signed : is_lock || is_signed;
-  if (!is_grant) return;
-  if (std::string claim = host.claim(); !claim.empty()) element.claim = std::move(claim);
-}
-
-void Call::disturb(const Key& key, const Element& element) {
-  if (!element.claim.empty()) host.disturbed(key.name, element.claim);
-}
-
-void Call::disturb(const Key& key) {
-  for (const Element& element : key.elements) disturb(key, element);
 }
 
 Sum Call::count(const Sum& before, const Sum& step) const {

@@ -11,7 +11,7 @@ namespace locksim::redis {
 class ScriptEngine;
 
 /// One atomic call on a server: the data, and every way in which commands may change it. Going
-/// through these keeps watches, tracking, claims and replication right for all commands alike.
+/// through these keeps watches, tracking and replication right for all commands alike.
 class Call {
  public:
   Call(const Value& data, Host& machine, const RedisOptions& settings, ScriptEngine& engine);
@@ -45,11 +45,6 @@ class Call {
   void set_expiry(Key& key, const std::optional<Sum>& due);
   Sum wall_deadline(const Key& key);
 
-  /// Lets a newly written element remember whose grant it is, if it is one.
-  void claim(const Key& key, Element& element);
-  void disturb(const Key& key, const Element& element);
-  void disturb(const Key& key);
-
   /// The sum of a stored counter and a step.
   Sum count(const Sum& before, const Sum& step) const;
 
@@ -72,6 +67,7 @@ class Call {
   bool may_block = true;  ///< False inside EXEC and scripts.
   bool blocked = false;   ///< The command gives no reply now.
   Words filled_lists;     ///< Lists that waiters may now be served from, in the order of filling.
+  Words swept_claims;     ///< Those whose members it has removed for their age.
 
  private:
   void notify(const std::string& name, bool by_caller);

@@ -41,7 +41,6 @@ Sum positive_due_time(Call& call, const Words& words, const std::string& amount,
 }
 
 void expire_at(Call& call, Key& key, const Sum& due) {
-  call.disturb(key);
   if (call.host.at_most(due, call.host.now())) {
     key.elements.clear();
   } else {
@@ -52,7 +51,6 @@ void expire_at(Call& call, Key& key, const Sum& due) {
 
 bool make_persistent(Call& call, Key& key) {
   if (key.timer.empty()) return false;
-  call.disturb(key);
   call.set_expiry(key, std::nullopt);
   call.changed(key);
   return true;

@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "models/redis/command.hpp"
+#include "models/redis/grants.hpp"
+#include "models/redis/lapse.hpp"
 #include "models/redis/script_engine.hpp"
 
 namespace locksim {
@@ -38,7 +40,9 @@ class Master final : public Redis {
     Words words;
     for (const Value& item : request.items) words.push_back(item.text);
     Call call = begin(data, host);
+    GrantReview review(call, host.claimant());
     Value reply = admit(call, words);
+    review.finish();
     if (!call.blocked) host.reply(std::move(reply));
     serve_waiters(call);
     data = call.finish();
@@ -73,7 +77,9 @@ class Master final : public Redis {
       Holding holding{
           .key = key.name, .value = summary(key), .timer = key.timer, .deadline = key.deadline};
       for (const Element& element : key.elements) {
-        if (!element.claim.empty()) insert_word(holding.claims, element.claim);
+        for (const Claim& claim : element.claims) {
+          if (is_shown(claim)) insert_word(holding.claims, claim.token);
+        }
       }
       held.push_back(std::move(holding));
     }
@@ -89,14 +95,19 @@ class Master final : public Redis {
   Value restore(const Value& snapshot, Host& host) override {
     Call call = begin(snapshot, host);
     std::vector<Key> live;
+    std::vector<Key> expired;
     for (Key& key : call.state.keys) {
       if (key.deadline) {
         const Sum due = *key.deadline - host.clock_offset();
-        if (host.less(due, host.now())) continue;
+        if (host.less(due, host.now())) {
+          expired.push_back(std::move(key));
+          continue;
+        }
         call.set_expiry(key, due);
       }
       live.push_back(std::move(key));
     }
+    for (const Key& key : expired) lapse_with(key, live);
     return pack({.keys = std::move(live)});
   }
 

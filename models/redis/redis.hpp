@@ -12,7 +12,7 @@ struct RedisOptions {
   /// Remember scripts. Off while no program could tell, so that states merge.
   bool script_cache = false;
   bool cap_counters = false;  ///< For a search: endless growth or too many orders throw CapReached.
-  std::vector<std::string> lock_keys;  ///< Keys that store a grant even when they hold no token.
+  std::vector<std::string> lock_keys;  ///< For traces, which tell locks from bookkeeping by them.
 };
 
 /// A Redis master. Every item of a request is a string. One object serves one thread.

@@ -7,8 +7,12 @@ namespace {
 
 // Each struct lists its members once, for both directions.
 template <class Visit>
+void members(Claim& claim, Visit&& visit) {
+  visit(claim.token, claim.share, claim.standing, claim.contended, claim.dated, claim.aside);
+}
+template <class Visit>
 void members(Element& element, Visit&& visit) {
-  visit(element.name, element.value, element.claim);
+  visit(element.name, element.value, element.claims);
 }
 template <class Visit>
 void members(Key& key, Visit&& visit) {
@@ -33,6 +37,8 @@ void members(State& state, Visit&& visit) {
 struct Packer {
   static Value of(std::string& text) { return text.empty() ? Value() : Value::of_string(text); }
   static Value of(bool flag) { return flag ? Value::of_bool(true) : Value(); }
+  static Value of(double number) { return number == 0 ? Value() : Value::of_number(number); }
+  static Value of(Claim::Standing standing) { return of(static_cast<double>(standing)); }
   static Value of(Type type) { return Value::of_number(static_cast<int>(type)); }
   static Value of(std::optional<Sum>& time) { return time ? Value::of_number(*time) : Value(); }
 
@@ -60,6 +66,10 @@ struct Packer {
 struct Unpacker {
   static void read(const Value& value, std::string& text) { text = value.text; }
   static void read(const Value& value, bool& flag) { flag = value.flag; }
+  static void read(const Value& value, double& number) { number = value.number.constant; }
+  static void read(const Value& value, Claim::Standing& standing) {
+    standing = static_cast<Claim::Standing>(static_cast<int>(value.number.constant));
+  }
   static void read(const Value& value, Type& type) {
     type = static_cast<Type>(static_cast<int>(value.number.constant));
   }

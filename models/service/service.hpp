@@ -16,6 +16,33 @@ struct ReplicaWait {
   bool local = false;  ///< WAITAOF asked for the master's own fsync.
 };
 
+/// On whose behalf a request runs, in claims: see Host::claim.
+struct Claimant {
+  struct Place {
+    std::string key;
+    std::string claim;
+  };
+  std::string attempt;           ///< As Host::claim.
+  std::vector<std::string> own;  ///< All its client's, even one that it is releasing.
+  std::vector<Place> places;     ///< Where those that it still holds have been stored.
+  std::string connection;        ///< Only of a blocked request, which runs in another's call.
+};
+
+/// What a request did to a part of a grant.
+struct GrantEffect {
+  enum class Kind : std::uint8_t {
+    stored,
+    counted,    ///< It stepped a counter that seems to be bookkeeping.
+    withdrawn,  ///< The owner took the last of it out of the key.
+    disturbed,  ///< Another removed, overwrote or re-timed it.
+    prolonged,  ///< Another stored the same value again, for longer.
+  };
+  Kind kind = Kind::stored;
+  // Two signs that a disturbed part was a waiter's entry.
+  bool contended = false;  ///< It was stored while another had a grant.
+  bool ordered = false;    ///< It was in a list or a sorted set.
+};
+
 /// What a service may ask of the machine that it runs on, and do to it, during one atomic call.
 class Host : public Oracle {
  public:
@@ -54,9 +81,10 @@ class Host : public Oracle {
   /// A token for the attempt on whose behalf this request takes a lock. Empty if the request is
   /// not part of an acquisition, or if nobody is watching who owns what.
   virtual std::string claim() = 0;
-  /// Says that the request deleted, overwrote or changed the expiry of a live key that stored
-  /// the grant with this claim.
-  virtual void disturbed(const std::string& key, const std::string& claim) = 0;
+  virtual Claimant claimant() { return {.attempt = claim()}; }
+  /// `connection` is as in Claimant.
+  virtual void affected_grant(const std::string& key, const std::string& claim, GrantEffect effect,
+                              const std::string& connection) = 0;
   /// Says that a check of a property that a workload defines has passed.
   virtual void passed(const std::string& /*property*/) {}
   /// Says that a property that a workload defines is violated, in a sentence that says how.

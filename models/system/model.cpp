@@ -74,8 +74,10 @@ class SystemModel final : public sim::Model {
     if (interests.claims || recorder_) track_claims(world_);
     monitor_ = common_->type.watch(world_, common_->property);
     install_reductions({world_, *monitor_, interests, common_->features}, options.reductions);
-    if (options.format_1_schedule)
+    if (options.format_1_schedule) {
       offer_faults_as_format_1(world_, kind_of_property(common_->property));
+      monitor_->judge_as_format_1();
+    }
     world_.observe<FaultStruck>(
         [this](const FaultStruck& strike) { struck_ |= FaultSet{1} << strike.fault; });
   }
@@ -158,7 +160,8 @@ class SystemModel final : public sim::Model {
 
   void forget_discoveries() override { common_->features.forget(); }
   [[nodiscard]] std::uint64_t coverage() const override {
-    return struck_ | (monitor_->has_tested() ? property_tested : 0);
+    return struck_ | (monitor_->has_tested() ? property_tested : 0) |
+           (monitor_->has_blind_spot() ? property_blind : 0);
   }
   [[nodiscard]] std::size_t cache_bytes() const override { return world_.cache_bytes(); }
 

@@ -25,6 +25,8 @@ struct ModelOptions {
 
 /// In Model::coverage, below this bit there is one for each fault that has struck.
 inline constexpr std::uint64_t property_tested = std::uint64_t{1} << 63U;
+/// The monitor met something that it cannot see, so it proves nothing.
+inline constexpr std::uint64_t property_blind = std::uint64_t{1} << 62U;
 
 /// Snapshot::cost is this for each client that has started, two at least, and 1 for each fault.
 inline constexpr std::uint32_t cost_of_client = 1U << 12U;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <tuple>
 
+#include "models/service/service.hpp"
 #include "models/world/action_pattern.hpp"
 #include "models/world/state.hpp"
 
@@ -98,10 +99,12 @@ struct ConnectionMoved {
   std::optional<ConnectionId> to;
 };
 
-/// A live key that stored the grant with this claim was deleted, overwritten or re-timed.
-struct Disturbance {
+/// A request has changed what a key stores of the grant with this claim.
+struct GrantChange {
   Term key;
   Ref claim{};
+  GrantEffect effect;
+  int by = nobody;  ///< Whose request it was: a blocked one runs during another's.
 };
 
 /// A server has run a request, or seen its connection close.
@@ -110,7 +113,7 @@ struct RequestRan {
   const Message& message;
   std::optional<Term> reply;
   bool wrote = false;
-  std::span<const Disturbance> disturbances;
+  std::span<const GrantChange> grant_changes;
 };
 
 struct ServerChanged {

@@ -83,7 +83,7 @@ struct Message {
   };
   Term payload;
   Term request;              ///< Kept while it may be sent again.
-  Term claim;                ///< Set by an observer: see Host::claim.
+  Term claim;                ///< Set by an observer: a Claimant.
   Instant due = no_instant;  ///< None while it waits for something other than time.
   Instant deadline = no_instant;
   std::uint8_t server = 0;

@@ -45,7 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
                                .cap_counters = size % 8 == 1,
                                .lock_keys = {"lock"}});
   server.time = server.instant(0);
-  server.claimant = "A";
+  server.requester = {.attempt = "A", .own = {"A"}};
   std::string connection = "0";
   std::istringstream lines({bytes, size});
   for (std::string line; std::getline(lines, line);) {

@@ -109,9 +109,11 @@ class ModelServer final : public Host {
   }
 
   void broke(const std::string& /*property*/, const std::string& /*sentence*/) override {}
-  std::string claim() override { return claimant; }
-  void disturbed(const std::string& /*key*/, const std::string& whose) override {
-    disturbances.push_back(whose);
+  std::string claim() override { return requester.attempt; }
+  Claimant claimant() override { return requester; }
+  void affected_grant(const std::string& /*key*/, const std::string& whose, GrantEffect effect,
+                      const std::string& /*connection*/) override {
+    if (effect.kind == GrantEffect::Kind::disturbed) disturbances.push_back(whose);
   }
 
   std::unique_ptr<Redis> redis;
@@ -122,7 +124,7 @@ class ModelServer final : public Host {
   std::vector<double> unknowns;
   std::map<std::string, Sum> timers;
   std::optional<std::string> refusal;
-  std::string claimant;
+  Claimant requester;
   std::string caller;
   int choice = 0;
 

@@ -1,4 +1,5 @@
 #include "models/redis/command.hpp"
+#include "models/redis/grants.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -16,13 +17,9 @@ bool put(Call& call, const std::string& name, const std::string& field, const st
   Key& key = call.find_or_add(name, Type::hash);
   Element* old = call.find_element(&key, field);
   if (old == nullptr) {
-    call.claim(key, key.elements.emplace_back(Element{field, value}));
-  } else if (old->value != value) {
-    call.disturb(key, *old);
-    old->value = value;
-    // A field that is named after its owner stays that owner's, whatever it holds.
-    if (!has_token(field)) old->claim.clear();
-    call.claim(key, *old);
+    key.elements.push_back({field, value});
+  } else {
+    *old = {old->name, value};
   }
   call.changed(key);
   return old == nullptr;
@@ -68,10 +65,12 @@ Value hincrby(Call& call, const Words& words) {
   Element* field = call.find_element(key, words[2]);
   if (field == nullptr) {
     put(call, words[1], words[2], to_text(call.count(0, step)));
+    note_step(*find_field(call, words[1], words[2]), step);
     return Value::of_number(step);
   }
   Sum counter = call.count(to_integer(field->value, "ERR hash value is not an integer"), step);
   field->value = to_text(counter);
+  note_step(*field, step);
   call.changed(*key);
   return Value::of_number(std::move(counter));
 }

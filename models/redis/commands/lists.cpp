@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "models/redis/command.hpp"
+#include "models/redis/grants.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -135,12 +136,14 @@ void serve_waiters(Call& call) {
       const auto waiter = std::ranges::find_if(waiters, wants_it);
       Key* key = call.find(name);
       if (waiter == waiters.end() || key == nullptr || key->type != Type::list) break;
+      GrantReview review(call, {.connection = waiter->connection});
       // The command runs again from its first key, which may hold anything by now.
       try {
         call.host.reply_to(waiter->connection, take_first(call, waiter->keys, waiter->from_left));
       } catch (const ErrorReply& error) {
         call.host.reply_to(waiter->connection, Value::error(error.text));
       }
+      review.finish();
       waiters.erase(waiter);
     }
   }

@@ -7,8 +7,11 @@ Value sadd(Call& call, const Words& words) {
   Key& key = call.find_or_add(words[1], Type::set);
   const std::size_t before = key.elements.size();
   for (const std::string& member : from(words, 2)) {
-    if (call.find_element(&key, member) != nullptr) continue;
-    call.claim(key, key.elements.emplace_back(Element{member}));
+    if (Element* old = call.find_element(&key, member)) {
+      old->origin.reset();
+    } else {
+      key.elements.push_back({member});
+    }
   }
   const std::size_t added = key.elements.size() - before;
   if (added > 0) call.changed(key);

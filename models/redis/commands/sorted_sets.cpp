@@ -3,6 +3,7 @@
 #include <set>
 
 #include "models/redis/command.hpp"
+#include "models/redis/lapse.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -29,7 +30,6 @@ void place(Call& call, Key& key, Element member) {
   while (position != key.elements.begin() && precedes(member, *(position - 1), call.host)) {
     --position;
   }
-  if (member.claim.empty()) call.claim(key, member);
   key.elements.insert(position, std::move(member));
 }
 
@@ -54,7 +54,7 @@ Sum add_scores(const Sum& score, const Sum& step) {
 /// Leaves the member's new score in `score`.
 Outcome add_member(Call& call, Key& key, const std::string& name, Sum& score,
                    const AddOptions& options) {
-  const Element* old = call.find_element(&key, name);
+  Element* old = call.find_element(&key, name);
   if (old == nullptr ? options.only_old : options.only_new) return Outcome::skipped;
   Outcome outcome = Outcome::added;
   if (old != nullptr) {
@@ -62,6 +62,7 @@ Outcome add_member(Call& call, Key& key, const std::string& name, Sum& score,
     if (options.increment) score = add_scores(before, score);
     if (options.only_greater && call.host.at_most(score, before)) return Outcome::skipped;
     if (options.only_less && call.host.at_most(before, score)) return Outcome::skipped;
+    old->origin.reset();
     if (call.host.equal(score, before)) return Outcome::unchanged;
     key.elements.erase(key.elements.begin() + (old - key.elements.data()));
     outcome = Outcome::updated;
@@ -243,7 +244,11 @@ Value remove_slice(Call& call, const std::string& name, Slice found) {
 }
 
 Value zremrangebyscore(Call& call, const Words& words) {
-  return remove_slice(call, words[1], by_score(call, words[1], words[2], words[3]));
+  const Slice found = by_score(call, words[1], words[2], words[3]);
+  note_sweep(call,
+             call.elements(words[1], Type::zset).subspan(found.begin, found.end - found.begin),
+             words[3]);
+  return remove_slice(call, words[1], found);
 }
 
 Value zremrangebyrank(Call& call, const Words& words) {

@@ -3,6 +3,7 @@
 #include "models/errors.hpp"
 #include "models/redis/command.hpp"
 #include "models/redis/expiry.hpp"
+#include "models/redis/grants.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -14,24 +15,17 @@ Value value_of(const Key* key) {
 /// Makes `name` a string key, whatever it was. `due` may have passed.
 void store(Call& call, const std::string& name, const std::string& value,
            const std::optional<Sum>& due = std::nullopt, bool keep_ttl = false) {
-  Element element{.value = value};
-  if (Key* old = call.find(name)) {
-    call.disturb(*old);
-    // A holder that renews by writing its token again still has the same grant.
-    if (old->type == Type::string && old->elements[0].value == value) element = old->elements[0];
-    old->type = Type::string;
-  }
+  if (Key* old = call.find(name)) old->type = Type::string;
   Key& key = call.find_or_add(name, Type::string);
   key.elements.clear();
   if (!due || !call.host.less(*due, call.host.now())) {
-    call.claim(key, element);
-    key.elements.push_back(std::move(element));
+    key.elements.push_back({.value = value});
     if (!keep_ttl) call.set_expiry(key, due);
   }
   call.changed(key);
 }
 
-/// Changes a value in place: the key keeps its TTL and its claim.
+/// Changes a value in place: the key keeps its TTL.
 void update(Call& call, const std::string& name, const std::string& value) {
   Key* key = call.find(name, Type::string);
   if (key == nullptr) return store(call, name, value);
@@ -203,6 +197,7 @@ Value increment(Call& call, const Words& words) {
   const Value old = get(call, words);
   Sum counter = call.count(old.is_nil() ? Sum(0) : to_integer(old.text), step);
   update(call, words[1], to_text(counter));
+  note_step(call.find(words[1])->elements[0], step);
   return Value::of_number(std::move(counter));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "models/service/claimant.hpp"
 #include "models/world/clocks.hpp"
 #include "models/world/machine.hpp"
 #include "models/world/servers/replication.hpp"
@@ -18,6 +19,12 @@ struct Effects : Output {
     Pattern value;
     bool push = false;
   };
+  struct OnGrant {
+    Pattern key;
+    std::uint32_t claim = 0;
+    GrantEffect effect;
+    std::optional<std::uint32_t> connection;
+  };
   Pattern data;
   std::optional<Pattern> reply;
   std::optional<std::uint32_t> new_connection;
@@ -26,7 +33,7 @@ struct Effects : Output {
   std::vector<std::pair<std::string, std::optional<Pattern>>> checks;
   std::vector<std::uint32_t> overdue;
   std::vector<Outgoing> messages;
-  std::vector<std::pair<Pattern, std::uint32_t>> disturbances;
+  std::vector<OnGrant> on_grants;
 };
 
 std::uint32_t position_of(const std::string& atom) { return as_atom(atom).value().number; }
@@ -91,10 +98,13 @@ class RecordingHost final : public Querying<Host> {
   int acknowledged_replicas() override { return ask(Query::Kind::acknowledged_replicas); }
   void wait_for_replicas(ReplicaWait wait) override { effects_.wait = wait; }
 
-  std::string claim() override { return world_.evaluation.input(claim_input).text; }
-  void disturbed(const std::string& key, const std::string& claim) override {
-    effects_.disturbances.emplace_back(world_.shapes.intern(Value::of_string(key)),
-                                       position_of(claim));
+  std::string claim() override { return claimant().attempt; }
+  Claimant claimant() override { return read_claimant(world_.evaluation.input(claim_input)); }
+  void affected_grant(const std::string& key, const std::string& claim, GrantEffect effect,
+                      const std::string& connection) override {
+    effects_.on_grants.push_back(
+        {world_.shapes.intern(Value::of_string(key)), position_of(claim), effect});
+    if (!connection.empty()) effects_.on_grants.back().connection = position_of(connection);
   }
   void passed(const std::string& property) override {
     effects_.checks.emplace_back(property, std::nullopt);
@@ -216,6 +226,13 @@ Term connection_of(const Server& server, const ServiceCall& call) {
   return link == server.known_connections.end() ? Term() : link->token;
 }
 
+int client_on(const Server& server, Ref connection, int caller) {
+  for (const KnownConnection& known : server.known_connections) {
+    if (known.token.mentions(connection)) return known.client;
+  }
+  return caller;
+}
+
 }  // namespace
 
 Service& service_of(World& world, int server) {
@@ -247,8 +264,9 @@ Served call_service(World& world, const ServiceCall& call) {
   for (const Effects::Outgoing& message : effects.messages) {
     served.deliveries.push_back({atoms[message.connection], fill(message.value), message.push});
   }
-  for (const auto& [key, claim] : effects.disturbances) {
-    served.disturbances.push_back({fill(key), atoms[claim]});
+  for (const auto& [key, claim, effect, connection] : effects.on_grants) {
+    const int by = connection ? client_on(server, atoms[*connection], call.client) : call.client;
+    served.grant_changes.push_back({fill(key), atoms[claim], effect, by});
   }
   return served;
 }

@@ -31,7 +31,7 @@ struct Served {
   std::optional<ReplicaWait> wait;
   std::vector<Ref> overdue;  ///< Timers that a jump has put in the past.
   std::vector<Delivery> deliveries;
-  std::vector<Disturbance> disturbances;
+  std::vector<GrantChange> grant_changes;
   std::vector<Checked> checks;
 };
 

@@ -25,7 +25,8 @@ struct FakeHost : FakeOracle<Host> {
   int acknowledged_replicas() override { return 0; }
   void wait_for_replicas(ReplicaWait) override {}
   std::string claim() override { return caller; }
-  void disturbed(const std::string&, const std::string&) override {}
+  void affected_grant(const std::string&, const std::string&, GrantEffect,
+                      const std::string&) override {}
   void broke(const std::string& property, const std::string& sentence) override {
     broken.push_back(property + ": " + sentence);
   }

@@ -9,9 +9,9 @@ struct HeldLock {
   HeldLock() { acquire("A", {"SET", "lock", "mine", "PX", "100"}); }
 
   void acquire(const std::string& who, const Words& words) {
-    server.claimant = who;
+    server.requester = {.attempt = who, .own = {who}};
     ask(server, words);
-    server.claimant.clear();
+    server.requester = {};
   }
 
   Words claims(const std::string& key) {
