@@ -50,6 +50,14 @@ class OwnerRelease final : public Monitor {
         case prolonged:
           if (!reads(owner->client) || !reads(change.by)) on_loss(*owner, change);
           break;
+        case popped:
+          // The first client may have stocked a list of permits, from which all take theirs.
+          if (change.by != owner->client && is_acquiring(change.by)) {
+            count_blind_spot();
+          } else {
+            on_loss(*owner, change);
+          }
+          break;
         case disturbed:
           on_loss(*owner, change);
           break;
@@ -95,6 +103,9 @@ class OwnerRelease final : public Monitor {
     remove_where(facts, is_dequeuing);
   }
 
+  [[nodiscard]] bool is_acquiring(int client) const {
+    return world_.state.clients[client].phase == Phase::acquire;
+  }
   [[nodiscard]] bool reads(int client) const {
     return is_reader(client) || world_.state.clients[client].inside == Access::read;
   }

@@ -111,10 +111,12 @@ void GrantReview::follow_element(const Key& old_key, const Element& old, Element
       const auto& held = claimant_.places;
       if (std::ranges::count(held, claim.token, &Claimant::Place::claim) > 0) moved_ = claim.token;
     } else {
-      if (now == nullptr && is_ordered(old_key) && has_token(old.name))
-        dequeued_.emplace_back(old.name, claim.token);
+      const bool is_popped = now == nullptr && is_ordered(old_key);
+      if (is_popped && has_token(old.name)) dequeued_.emplace_back(old.name, claim.token);
       const bool was_ending = shares(old_key, claim) && ends_by(claim, old_key, call_.host.now());
-      if (!was_ending) disturb(old_key, claim);
+      if (was_ending) continue;
+      disturb(old_key, claim,
+              is_popped && !has_token(old.name) ? Effect::popped : Effect::disturbed);
     }
   }
 }
@@ -157,7 +159,7 @@ void GrantReview::follow_expiry(const Key& old, Key& now) {
       } else if (!is_shared) {
         disturb(old, claim, Effect::prolonged);
       }
-      claim.aside |= joins;
+      claim.aside |= joins && !is_shared;
     }
   }
 }

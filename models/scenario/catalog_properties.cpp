@@ -12,7 +12,7 @@ const std::vector<PropertyType>& property_types() {
       {"lease-exclusion", PropertyKind::lease_exclusion, always,
        "The same, counting a holder only until the end of the lease that it was given"},
       {"owner-release", PropertyKind::owner_release, redis,
-       "No client deletes, overwrites or re-times a key that holds another's live grant"},
+       "No client removes, overwrites or re-times another's live grant"},
       {availability_property, PropertyKind::availability, always,
        "After recover_within of quiet, nobody is still waiting and a new client gets the lock"},
       {"fencing-order", PropertyKind::fencing_order, declared,

@@ -35,6 +35,7 @@ struct GrantEffect {
     counted,    ///< It stepped a counter that seems to be bookkeeping.
     withdrawn,  ///< The owner took the last of it out of the key.
     disturbed,  ///< Another removed, overwrote or re-timed it.
+    popped,     ///< Another removed it, and it was an item that names nobody, as a permit is.
     prolonged,  ///< Another stored the same value again, for longer.
   };
   Kind kind = Kind::stored;

@@ -22,6 +22,8 @@ done <<'END'
 string | run("GETDEL", key)| run("SET", key, "free")| run("APPEND", key, "!")| run("PERSIST", key)
 string clients.mode=read | run("DEL", key)| run("PEXPIRE", key, ttl)
 string deployment.kind=sentinel | run("DEL", key)
+string clients.keys=["a","b"] | run("DEL", key)
+constant deployment.kind=independent deployment.nodes=3 | run("DEL", key)
 constant | run("UNLINK", key)| run("SET", key, 1, "XX", "PX", ttl)| run("DECR", key)
 hash | run("HDEL", key, "owner")| run("HSET", key, "owner", "")| run("FLUSHALL")
 set | for _, one in ipairs(run("SMEMBERS", key)) do run("SREM", key, one) end
@@ -31,8 +33,6 @@ fenced | run("DEL", key)
 rewritten_fence | run("DEL", key)
 audited | run("DEL", key)
 marked | run("DEL", key)
-counter
-field_counter
 test_and_set
 deadlines | run("ZPOPMIN", key)| run("ZREMRANGEBYSCORE", key, 0, clock() + ttl)
 stamps | run("ZPOPMIN", key)
@@ -43,6 +43,12 @@ queue clients.count=3 | run("DEL", key)
 intent clients.count=3 | run("DEL", key)
 hand_over | run("DEL", key)
 END
+
+# These give back a share that has expired, unless the work is short.
+for design in counter field_counter; do
+  verdict 0 "$design" clients.work=0..5s
+  verdict 1 "$design"
+done
 
 # Only the renewed grant is there when the first holder's late release comes.
 cat >renewed.json <<'END'
@@ -56,6 +62,25 @@ for renewal in 'run("SET", key, "renewed", "XX", "KEEPTTL")' \
   exits 1 locksim check renewed.json --set "lock.renewal=$renewal"
 done
 
-# The second client takes the permit and stores nothing.
-verdict 3 permit
-shows out "without storing anything"
+# The second client takes a permit, and stores nothing.
+for design in permit permits; do
+  verdict 3 "$design"
+  shows out "without storing anything"
+done
+
+# The grant is removed only while its reply is on its way.
+cat >eager.lua <<'END'
+local Lock = recipe { extends = "set-nx-px" }
+function Lock:acquire()
+  if self.mode == "read" then
+    redis.eval([[if redis.call("PTTL", KEYS[1]) == 30000 then redis.call("DEL", KEYS[1]) end]],
+      { self.key }, {})
+    return false
+  end
+  self.token = unique()
+  return redis.call("SET", self.key, self.token, "NX", "PX", self.ttl) ~= nil
+end
+return Lock
+END
+exits 1 locksim check grants.json --set lock.recipe=eager.lua --set clients.count=1 \
+  --set clients.1.count=1 --set clients.1.mode=read --set clients.1.work=0

@@ -71,10 +71,10 @@ TEST_CASE_FIXTURE(HeldLock, "any key that is given a token stores a grant") {
   acquire("B", {"HSET", "readers", owners[1], "1"});
   acquire("C", {"HINCRBY", "readers", owners[0], "1"});
   CHECK(claims("fence").empty());
-  CHECK(claims("readers") == Words{"A", "B"});
+  CHECK(claims("readers") == Words{"A", "B", "C"});
   CHECK(server.disturbances.empty());
   ask(server, {"HDEL", "readers", owners[0]});
-  CHECK(server.disturbances == Words{"A"});
+  CHECK(server.disturbances == Words{"A", "C"});
   CHECK(claims("readers") == Words{"B"});
 }
 
