@@ -104,6 +104,11 @@ void GrantReview::follow_element(const Key& old_key, const Element& old, Element
     now->claims.clear();
     if (!is_same) now->origin.reset();
   }
+  // To give a waiter another score does not make its entry one's own.
+  const bool is_reordered =
+      now != nullptr && !is_same && is_ordered(old_key) && has_token(old.name) &&
+      std::ranges::all_of(old.claims, [&](auto& one) { return one.contended && !is_own(one); });
+  if (is_reordered) now->origin = old.origin;
   for (const Claim& claim : old.claims) {
     if (is_same || (now != nullptr && is_own(claim))) {
       now->claims.push_back(claim);
@@ -114,6 +119,7 @@ void GrantReview::follow_element(const Key& old_key, const Element& old, Element
       const bool is_popped = now == nullptr && is_ordered(old_key);
       if (is_popped && has_token(old.name)) dequeued_.emplace_back(old.name, claim.token);
       const bool was_ending = shares(old_key, claim) && ends_by(claim, old_key, call_.host.now());
+      if (is_reordered) now->claims.push_back(claim);
       if (was_ending) continue;
       disturb(old_key, claim,
               is_popped && !has_token(old.name) ? Effect::popped : Effect::disturbed);
@@ -216,11 +222,11 @@ std::vector<GrantReview::Part> GrantReview::new_parts() const {
 
 /// Empty if the element is plain data.
 std::string GrantReview::claim_for(const Key& key, const Element& element) const {
+  if (is_acquiring()) return claimant_.attempt;
   // A lock may be handed to the next waiter, by storing that waiter's name.
   for (const auto& [name, token] : dequeued_) {
     if (element.name == name || element.value == name) return token;
   }
-  if (is_acquiring()) return claimant_.attempt;
   const auto place = std::ranges::find(claimant_.places, key.name, &Claimant::Place::key);
   return place == claimant_.places.end() ? moved_ : place->claim;
 }
