@@ -150,6 +150,8 @@ void GrantReview::follow_expiry(const Key& old, Key& now) {
     if (now.timer.empty()) return false;
     // Whoever comes first may give a shared key its TTL.
     if (old.timer.empty()) return !is_acquiring();
+    // Under drift, equal TTLs differ. The same run without drift shows whether this one is shorter.
+    if (host.drifts()) return false;
     const Sum due = host.due(now.timer);
     return host.less(due, host.due(old.timer)) && !ends_by(claim, old, due);
   };
@@ -177,7 +179,7 @@ void GrantReview::disturb(const Key& old, const Claim& claim, Effect kind) {
 
 bool GrantReview::has_run_out(const Key& old, const Claim& claim) const {
   if (claim.standing == Standing::lapsed) return true;
-  if (claim.standing == Standing::leftover && is_acquiring()) return true;
+  if (claim.standing == Standing::leftover && (is_acquiring() || shares(old, claim))) return true;
   if (std::ranges::count(call_.swept_claims, claim.token) > 0) return true;
   for (const Key& key : before_) {
     // A key with a TTL does not go by a deadline that is kept elsewhere.

@@ -59,6 +59,7 @@ class Host : public Oracle {
   virtual Sum due(const std::string& timer) = 0;
   /// As the server's own clock measures it.
   virtual Sum time_left(const std::string& timer) { return due(timer) - now(); }
+  virtual bool drifts() { return false; }
 
   /// The token of the calling connection. Keep it in the data only while there is state for it.
   virtual std::string connection() = 0;

@@ -37,6 +37,7 @@ test_and_set
 deadlines | run("ZPOPMIN", key)| run("ZREMRANGEBYSCORE", key, 0, clock() + ttl)
 stamps | run("ZPOPMIN", key)
 readers clients.mode=read | run("DEL", key)| run("SREM", key, me) run("PEXPIRE", key, 1)
+readers clients.mode=read faults.clock-drift.rate=1% | run("SREM", key, me) run("PEXPIRE", key, 1)
 reader_count clients.mode=read | run("DECRBY", key, 2)| run("SET", key, 0)
 reader_flag clients.mode=read | run("DEL", key)
 queue clients.count=3 | run("DEL", key)
@@ -49,6 +50,12 @@ for design in counter field_counter; do
   verdict 0 "$design" clients.work=0..5s
   verdict 1 "$design"
 done
+
+# Built-in locks whose waiters and readers touch each other's entries.
+exits 0 locksim check "$repository/scenarios/libraries/redisson-fair-drift-fixed.json" \
+  --property owner-release
+exits 0 locksim check grants.json --set lock.recipe=redisson-read-write --set clients.mode=read \
+  --set clients.work=0..1s --set network.latency=1ms --set faults.eviction.max=1
 
 # Only the renewed grant is there when the first holder's late release comes.
 cat >renewed.json <<'END'

@@ -71,6 +71,7 @@ class RecordingHost final : public Querying<Host> {
                              : instant_at(atom(Query::Kind::measured_deadline, due(timer)));
     return deadline - now();
   }
+  bool drifts() override { return drifts_; }
 
   std::string connection() override {
     if (connection_.empty()) {
