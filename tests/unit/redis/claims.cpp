@@ -9,9 +9,9 @@ struct HeldLock {
   HeldLock() { acquire("A", {"SET", "lock", "mine", "PX", "100"}); }
 
   void acquire(const std::string& who, const Words& words) {
-    server.claimant = who;
+    server.requester = {.attempt = who, .own = {who}};
     ask(server, words);
-    server.claimant.clear();
+    server.requester = {};
   }
 
   Words claims(const std::string& key) {
@@ -71,10 +71,10 @@ TEST_CASE_FIXTURE(HeldLock, "any key that is given a token stores a grant") {
   acquire("B", {"HSET", "readers", owners[1], "1"});
   acquire("C", {"HINCRBY", "readers", owners[0], "1"});
   CHECK(claims("fence").empty());
-  CHECK(claims("readers") == Words{"A", "B"});
+  CHECK(claims("readers") == Words{"A", "B", "C"});
   CHECK(server.disturbances.empty());
   ask(server, {"HDEL", "readers", owners[0]});
-  CHECK(server.disturbances == Words{"A"});
+  CHECK(server.disturbances == Words{"A", "C"});
   CHECK(claims("readers") == Words{"B"});
 }
 
