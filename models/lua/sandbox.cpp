@@ -33,7 +33,31 @@ Raised::Raised(Value raised, std::string place)
       value(std::move(raised)),
       where(std::move(place)) {}
 
-Sandbox::Sandbox() : state_(lua_newstate(Budget::allocate, &budget_), lua_close) {
+class Sandbox::OracleWithLine : public Oracle {
+ public:
+  explicit OracleWithLine(Sandbox& lua) : lua_(lua) {}
+
+  bool at_most_zero(const Sum& sum) override { return ask(&Oracle::at_most_zero, sum); }
+  int choose(int options) override { return ask(&Oracle::choose, options); }
+  int choose_order(int options) override { return ask(&Oracle::choose_order, options); }
+  std::string fresh_token() override { return ask(&Oracle::fresh_token); }
+  Sum remainder(const Sum& sum, Millis modulus) override {
+    return ask(&Oracle::remainder, sum, modulus);
+  }
+
+ private:
+  template <class Answer, class... Parameters, class... Arguments>
+  Answer ask(Answer (Oracle::*question)(Parameters...), const Arguments&... arguments) {
+    if (lua_.oracle_ == nullptr) lua_.refuse("times and choices belong inside a method");
+    return lua_.with_line([&] { return (lua_.oracle_->*question)(arguments...); });
+  }
+
+  Sandbox& lua_;
+};
+
+Sandbox::Sandbox()
+    : state_(lua_newstate(Budget::allocate, &budget_), lua_close),
+      oracle_with_line_(std::make_unique<OracleWithLine>(*this)) {
   if (!state_) throw std::bad_alloc();
   luaJIT_setmode(state(), 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
   run(nullptr, [this] {
@@ -194,11 +218,6 @@ void Sandbox::throw_failure(int status) {
   refuse(message);
 }
 
-Oracle& Sandbox::oracle() {
-  if (oracle_ == nullptr) refuse("times and choices belong inside a method");
-  return *oracle_;
-}
-
 std::vector<std::size_t> Sandbox::pick_order(const std::vector<std::string>& names) {
   if (oracle_ != nullptr)
     return with_line([&] { return locksim::pick_order(names, *oracle_, searching); });
@@ -313,6 +332,11 @@ void Sandbox::keep_for_run() {
 
 std::string Sandbox::where() const {
   return line_ == 0 ? file_ : fmt::format("{}:{}", file_, line_);
+}
+
+std::string Sandbox::at_line(const std::string& message) const {
+  const std::string place = where() + ": ";
+  return message.starts_with(place) ? message : place + message;
 }
 
 void Sandbox::raise(Value value) const { throw Raised(std::move(value), where()); }

@@ -48,7 +48,8 @@ class Sandbox {
   void run(Oracle* oracle, const std::function<void()>& body);
 
   [[nodiscard]] lua_State* state() const { return state_.get(); }
-  Oracle& oracle();
+  /// The run's oracle. Its refusals and caps name the line.
+  Oracle& oracle() { return *oracle_with_line_; }
   /// Charges a native's work to the budget, as so many instructions.
   void spend(double instructions);
 
@@ -125,17 +126,17 @@ class Sandbox {
   /// As locksim::refuse_spelling, naming the line.
   [[noreturn]] void refuse_spelling(std::string_view text, std::string_view use) const;
   [[noreturn]] void refuse_length(const Length& length) const;
-  /// Runs code that knows nothing of Lua, and adds the line to its refusals and caps.
+  /// Runs code that knows nothing of Lua, and adds the line to refusals and caps that lack it.
   template <class Work>
   auto with_line(const Work& work) const {
     try {
       return work();
     } catch (const NeedsPlainTime& error) {
-      throw NeedsPlainTime(where() + ": " + error.what());
+      throw NeedsPlainTime(at_line(error.what()));
     } catch (const InputError& error) {
-      refuse(error.what());
+      throw InputError(at_line(error.what()));
     } catch (const sim::CapReached& cap) {
-      throw sim::CapReached(where() + ": " + cap.what());
+      throw sim::CapReached(at_line(cap.what()));
     }
   }
 
@@ -149,6 +150,9 @@ class Sandbox {
     Sandbox* owner = nullptr;
   };
 
+  class OracleWithLine;
+
+  [[nodiscard]] std::string at_line(const std::string& message) const;
   static int enter_native(lua_State* state);
   static void on_hook(lua_State* state, lua_Debug* event);
   static Sandbox& of(lua_State* state);
@@ -174,6 +178,7 @@ class Sandbox {
   std::deque<Native> natives_;
   std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
   Oracle* oracle_ = nullptr;
+  std::unique_ptr<Oracle> oracle_with_line_;
   std::exception_ptr passing_;  ///< The exception that is crossing Lua frames.
   bool within_handler_ = false;
   int depth_ = 0;

@@ -55,13 +55,8 @@ Interpreter::Interpreter(SourceFiles& files, FileLoader loader)
       return 1;
     });
     define("range", [this](lua_State* lua) {
-      Range range;
-      try {
-        range = parse_range(lua::text_argument(lua, 1));
-      } catch (const InputError& error) {
-        lua_.refuse(error.what());
-      }
-      lua_.push(value_of(range));
+      const std::string_view text = lua::text_argument(lua, 1);
+      lua_.push(value_of(lua_.with_line([&] { return parse_range(text); })));
       return 1;
     });
     define("library", [this](lua_State* lua) {

@@ -96,8 +96,9 @@ int Journal::choose_order(int options) {
 }
 
 std::string Journal::fresh_token() {
-  const auto make = [&] { return Value::of_string(oracle_->fresh_token()); };
-  return replay_or_record(Recorded::oracle, [&] { return lua_.with_line(make); }).text;
+  return replay_or_record(Recorded::oracle,
+                          [&] { return Value::of_string(oracle_->fresh_token()); })
+      .text;
 }
 
 Sum Journal::remainder(const Sum& sum, Millis modulus) {
@@ -109,9 +110,9 @@ Sum Journal::remainder(const Sum& sum, Millis modulus) {
 void Journal::watch_growth(const Value& previous, const Value& next) const {
   if (!lua_.searching) return;
   if (previous.number == largest_count && next.number == largest_count + 1) {
-    throw sim::CapReached(fmt::format(
-        "{}: a counter grew past {}. Suspension counting once the count no longer matters",
-        lua_.where(), largest_count));
+    throw sim::CapReached(
+        fmt::format("{}: a counter grew past {}. Stop counting once the count no longer matters",
+                    lua_.where(), largest_count));
   }
   if (previous.items.size() == largest_count && next.items.size() > largest_count) {
     throw sim::CapReached(fmt::format("{}: a list grew past {} items. Drop the old ones",

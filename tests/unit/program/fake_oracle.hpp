@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "models/errors.hpp"
 #include "models/value/oracle.hpp"
 
 namespace locksim::test {
@@ -15,6 +16,7 @@ struct FakeOracle : Base {
   int choice = 0;
   int order = 0;
   int orders_asked = 0;
+  bool refuses = false;  ///< To compare times.
 
   Sum instant(double value) {
     values.push_back(value);
@@ -31,6 +33,7 @@ struct FakeOracle : Base {
 
   bool at_most_zero(const Sum& sum) override {
     ++questions;
+    if (refuses) throw NeedsPlainTime("no answer");
     return evaluate(sum) <= 0;
   }
   int choose(int options) override {

@@ -164,3 +164,13 @@ TEST_CASE_FIXTURE(Client, "what grows for ever meets a cap") {
     CHECK_THROWS_WITH_AS(run(), Contains("mine.lua:"), sim::CapReached);
   }
 }
+
+TEST_CASE_FIXTURE(Client, "what the oracle refuses names its line once") {
+  oracle.refuses = true;
+  for (const std::string use : {"a < b", "a == b", "math.max(a, b)", "tostring(a) == tostring(b)",
+                                "tostring(a - b) == '5'", "sleep(a - b)"}) {
+    CAPTURE(use);
+    load_acquire("local a, b = now(), now()\nlocal _ = " + use);
+    CHECK_THROWS_WITH_AS(run(), "mine.lua:4: no answer", NeedsPlainTime);
+  }
+}
