@@ -12,6 +12,7 @@ class MemoryView {
   MemoryView(lua::Sandbox& lua, Journal& journal) : lua_(lua), journal_(journal) {}
 
   void begin(Memories& memories);
+  Footprint& footprint() { return memories_->footprint; }
   void push_field(int memory, const std::string& name);
   /// Takes the value from the top of the stack.
   void set_field(int memory, const std::string& name);

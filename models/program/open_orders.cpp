@@ -86,8 +86,9 @@ Value outcome_of(TaskState state) {
 
 /// Takes the step with one combination of orders: a number with a digit for each, in the base of
 /// its number of options. Nothing if the step asks or fails as the first run did not.
-std::optional<Value> try_orders(TaskState state, int combination, const std::vector<int>& orders,
-                                std::vector<Answered>& log, const TaskStep& step) {
+std::optional<TaskState> try_orders(TaskState state, int combination,
+                                    const std::vector<int>& orders, std::vector<Answered>& log,
+                                    const TaskStep& step) {
   auto expected = orders.begin();
   const auto take_digit = [&](int options) {
     if (expected == orders.end() || *expected++ != options) throw Departure();
@@ -100,7 +101,13 @@ std::optional<Value> try_orders(TaskState state, int combination, const std::vec
   } catch (const std::runtime_error&) {
     return std::nullopt;  // A mistake is met again in the run that picks this order.
   }
-  return outcome_of(std::move(state));
+  return state;
+}
+
+void add_to(Footprint& footprint, const Footprint& other) {
+  footprint.uses_memory |= other.uses_memory;
+  footprint.uses_ledger |= other.uses_ledger;
+  footprint.checks_passed.insert(other.checks_passed.begin(), other.checks_passed.end());
 }
 
 }  // namespace
@@ -122,7 +129,9 @@ void step_in_any_order(TaskState& state, Oracle& oracle, const TaskStep& step) {
   const Value outcome = outcome_of(state);
   bool all_alike = combinations <= most_orders_tried;
   for (int combination = 1; all_alike && combination < combinations; ++combination) {
-    all_alike = try_orders(before, combination, orders, log, step) == outcome;
+    std::optional<TaskState> tried = try_orders(before, combination, orders, log, step);
+    if (tried) add_to(state.memories.footprint, tried->memories.footprint);
+    all_alike = tried && outcome_of(std::move(*tried)) == outcome;
   }
   if (all_alike) return;
 

@@ -21,6 +21,7 @@ struct TaskState {
 using TaskStep = std::function<void(TaskState&, Oracle&)>;
 
 /// Takes the step. Asks `oracle` for orders only if they matter, or are too many to try.
+/// The footprint covers every order that is still open.
 void step_in_any_order(TaskState& state, Oracle& oracle, const TaskStep& step);
 
 }  // namespace locksim::program

@@ -143,7 +143,7 @@ class LuaProgram : public Program {
     }
     Host* host = services_ ? services_->host() : nullptr;
     if (lua_toboolean(state, 2) != 0) {
-      host != nullptr ? host->passed(property) : void(checks_passed_.insert(property));
+      host != nullptr ? host->passed(property) : runner_->passed(property);
       return 0;
     }
     const std::string sentence(lua::text_argument(state, 3));
@@ -182,10 +182,8 @@ class LuaProgram : public Program {
   void step(Value& packed, const Value& answer, Memories& memories, Oracle& oracle) {
     Continuation continuation = Continuation::unpack(std::move(packed));
     const auto group = static_cast<std::size_t>(continuation.group);
-    checks_passed_.clear();
     runner_->advance(continuation, answer, memories, oracle, objects_.at(group),
                      scenario_.groups[group].lock.file);
-    memories.footprint.checks_passed = checks_passed_;
     // Every finished task is the same.
     if (continuation.frames.empty()) continuation = {};
     packed = std::move(continuation).pack();
@@ -208,7 +206,6 @@ class LuaProgram : public Program {
   std::vector<int> objects_;  ///< For each group, a kept table.
   std::set<std::string> methods_;
   std::set<std::string> properties_;
-  std::set<std::string> checks_passed_;  ///< In the present step.
   bool has_user_files_ = false;
   bool uses_ledger_ = false;
   bool uses_script_cache_ = false;

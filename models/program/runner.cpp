@@ -98,11 +98,17 @@ void Runner::require_task() const {
   }
 }
 
+void Runner::passed(const std::string& property) {
+  // A database's `holdings` runs outside any step, to draw a trace.
+  if (continuation_ != nullptr) memory_.footprint().checks_passed.insert(property);
+}
+
 void Runner::advance(Continuation& continuation, const Value& answer, Memories& memories,
                      Oracle& oracle, int objects, const std::string& place) {
   objects_ = objects;
   if (!continuation.action.is_nil()) append(continuation.frames.back(), Recorded::answer, answer);
   continuation.action = {};
+  memories.footprint = {};
   TaskState task{std::move(continuation), std::move(memories)};
   step_in_any_order(task, oracle,
                     [&](TaskState& tried, Oracle& asked) { run_to_action(tried, asked, place); });

@@ -24,6 +24,8 @@ class Runner {
                int objects, const std::string& place);
   /// Takes an action for a native, and pushes the answer.
   int act(const std::function<Value()>& describe);
+  /// Notes in the step's footprint that a check of this property has passed.
+  void passed(const std::string& property);
 
  private:
   void define_natives(Interpreter& interpreter);

@@ -83,3 +83,18 @@ TEST_CASE_FIXTURE(Client, "too many orders are a cap for a search only") {
   load_acquire(body);
   CHECK(notes_in_every_order(*this) == std::set<Lines>{{"210"}});
 }
+
+TEST_CASE_FIXTURE(Client, "a step's footprint covers the orders that stay open, and no others") {
+  const auto footprint_of = [&](const std::string& use) {
+    load_acquire("if redis.all.call('PING')[1] then " + use + " end");
+    replies = {};
+    run();
+    Value continuation = states.back();
+    program->advance(continuation, one_of_three, memories, oracle);
+    return memories.footprint;
+  };
+  CHECK(footprint_of("local _ = ledger.count").uses_ledger);
+  CHECK(footprint_of("assert(true)").checks_passed == std::set<std::string>{"assertions"});
+  CHECK(oracle.orders_asked == 0);
+  CHECK(footprint_of("assert(true) note('first')").checks_passed.empty());
+}
