@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <functional>
 #include <vector>
 
 #include "models/errors.hpp"
@@ -49,6 +50,26 @@ std::size_t lexeme_length(std::string_view text) {
   return std::max<std::size_t>(long_string_length(text), 1);
 }
 
+/// Calls `visit` with each lexeme and its line. As in Lua, CR, LF or a pair of the two ends a line.
+void for_each_lexeme(std::string_view source,
+                     const std::function<void(std::string_view, int)>& visit) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
+  if (source.starts_with('#')) source.remove_prefix(line_length(source));
+  int line = 1;
+  bool opened_a_break = false;
+  for (char previous = 0; !source.empty();) {
+    const std::string_view lexeme = source.substr(0, lexeme_length(source));
+    visit(lexeme, line);
+    for (const char byte : lexeme) {
+      opened_a_break = (byte == '\n' || byte == '\r') && (!opened_a_break || byte == previous);
+      line += opened_a_break ? 1 : 0;
+      previous = byte;
+    }
+    source.remove_prefix(lexeme.size());
+  }
+}
+
 bool escapes_a_mark(std::string_view quoted) {
   for (std::size_t i = quoted.find('\\'); i != std::string_view::npos;
        i = quoted.find('\\', i + 2)) {
@@ -90,21 +111,23 @@ class Rewriter {
 }  // namespace
 
 std::string with_hooks(const std::string& file, std::string_view source) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (source.starts_with(byte_order_mark)) source.remove_prefix(byte_order_mark.size());
-  if (source.starts_with('#')) source.remove_prefix(line_length(source));
   Rewriter rewriter;
   std::string result;
-  while (!source.empty()) {
-    const std::string_view lexeme = source.substr(0, lexeme_length(source));
+  for_each_lexeme(source, [&](std::string_view lexeme, int line) {
     if (is_quote(lexeme[0]) && escapes_a_mark(lexeme)) {
-      throw InputError(fmt::format("{}:{}: this string is not UTF-8. Use plain text", file,
-                                   1 + std::ranges::count(result, '\n')));
+      throw InputError(fmt::format("{}:{}: this string is not UTF-8. Use plain text", file, line));
     }
     result += rewriter.replacement(lexeme);
-    source.remove_prefix(lexeme.size());
-  }
+  });
   return result;
+}
+
+std::set<int> lines_naming(std::string_view source, std::string_view name) {
+  std::set<int> lines;
+  for_each_lexeme(source, [&](std::string_view lexeme, int line) {
+    if (lexeme == name) lines.insert(line);
+  });
+  return lines;
 }
 
 }  // namespace locksim::lua

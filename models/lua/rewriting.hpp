@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,5 +25,8 @@ inline constexpr const char* loop_hook = "_LOCKSIM_LOOP";
 /// `source` must compile. Throws InputError, naming the line in `file`, for a string whose escapes
 /// spell the bytes of a mark.
 std::string with_hooks(const std::string& file, std::string_view source);
+
+/// The lines on which `source` has this name, other than in a comment or a string.
+std::set<int> lines_naming(std::string_view source, std::string_view name);
 
 }  // namespace locksim::lua

@@ -105,9 +105,12 @@ function api.check(property, condition, sentence)
 end
 
 function api.assert(condition, ...)
+  local running = rawget(core, "check") -- At the top level of a file there is no run to test.
   if not condition then
-    core.check("assertions", false, core.where() .. ": " .. tostring(... or "assertion failed"))
-  elseif rawget(core, "check") then -- At the top level of a file there is no run to test.
+    local text = tostring(... or "assertion failed")
+    if not running then core.refuse(text) end
+    core.check("assertions", false, core.where() .. ": " .. text)
+  elseif running then
     core.check("assertions", true)
   end
   return condition, ...

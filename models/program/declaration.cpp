@@ -111,6 +111,9 @@ class Describer {
       if (!result_.deployment.empty()) require_known(deployment_names(), result_.deployment);
     });
     in_field("properties", [&] { result_.properties = names_in(about["properties"]); });
+    if (program_.asserts && std::ranges::count(result_.properties, assertions_property) == 0) {
+      result_.properties.emplace_back(assertions_property);
+    }
     in_field("clients", [&] { read_client_defaults(about["clients"]); });
     for (const Value& parameter : about["parameters"].items) {
       in_field(parameter["name"].text, [&] { read_parameter(parameter, given); });
@@ -218,12 +221,6 @@ Declaration declare(ProgramRole role, const std::string& file, const Settings& g
     if (role == ProgramRole::recipe) require_method(program, "release");
     declaration = Describer(interpreter, program).describe(given);
   });
-  const bool asserts = std::ranges::any_of(interpreter.files_used(), [&](const std::string& used) {
-    return !program::is_builtin(used) && files.at(used).find("assert") != std::string::npos;
-  });
-  if (asserts && std::ranges::count(declaration.properties, "assertions") == 0) {
-    declaration.properties.emplace_back("assertions");
-  }
   return declaration;
 }
 

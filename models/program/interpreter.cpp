@@ -7,6 +7,7 @@
 
 #include "models/builtin_files.hpp"
 #include "models/lua/library.hpp"
+#include "models/program/asserts.hpp"
 #include "models/scenario/catalog.hpp"
 #include "sim/text/duration.hpp"
 #include "sim/text/text.hpp"
@@ -196,6 +197,8 @@ void Interpreter::inspect(LoadedProgram& program, ProgramRole role, const std::s
                                  file, declarer, role == ProgramRole::recipe ? "Lock" : "Job",
                                  declarer));
   }
+  lua_pushvalue(state, table);
+  program.asserts = can_assert(lua_, files_);
   lua_getfield(state, table, "database");
   program.has_database = lua_istable(state, -1);
   lua_getfield(state, table, "class");

@@ -16,6 +16,7 @@ struct LoadedProgram {
   std::string where;          ///< The line that did so.
   std::vector<std::string> methods;
   bool has_database = false;
+  bool asserts = false;
 };
 
 /// A sandbox that has the public API as its globals, and loads programs into it.

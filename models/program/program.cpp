@@ -50,8 +50,6 @@ class LuaProgram : public Program {
       const std::string text = lowered(scenario_.files.at(file));
       const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
       has_user_files_ = has_user_files_ || !is_builtin(file);
-      // As in `declare`, so that a computed name cannot report to a property that is not checked.
-      if (mentions("assert")) properties_.insert("assertions");
       uses_ledger_ = uses_ledger_ || mentions("ledger");
       uses_script_cache_ = uses_script_cache_ || mentions("evalsha") || mentions("\"script\"") ||
                            mentions("'script'");
@@ -101,6 +99,7 @@ class LuaProgram : public Program {
     methods_.insert(program.methods.begin(), program.methods.end());
     for (const Value& property : program.about["properties"].items)
       properties_.insert(property.text);
+    if (program.asserts) properties_.insert(assertions_property);
     if (!is_builtin(file)) purity_.watch(file, program.reference);
     return program;
   }

@@ -55,12 +55,35 @@ TEST_CASE("files beside a recipe are loaded and kept") {
   };
   const Declaration declaration = declare(ProgramRole::recipe, "dir/mine.lua", {}, files, loader);
   CHECK(declaration.settings.at("n") == Setting(4.0));
-  CHECK(declaration.properties == test::Lines{"assertions"});
+  CHECK(declaration.properties.empty());
   CHECK(files.size() == 5);
+}
+
+TEST_CASE("assertions applies only if a method can call assert") {
+  const std::pair<std::string, bool> cases[] = {
+      {"function Lock:acquire() assert(self.key) end", true},
+      {"\r\n\r\n\n\r\rfunction Lock:acquire()\r\nassert(1)\r\nend", true},
+      {"local must = assert\nfunction Lock:acquire() must(1) end", true},
+      {"local function must(x) assert(x) end\nfunction Lock:acquire() must(1) end", true},
+      {"local checks = include('checks.lua')\nfunction Lock:acquire() checks.must(1) end", true},
+      {"include('checks.lua')", false},
+      {"assert(1)\r\nfunction Lock:acquire() end\r\nassert(2)", false},
+      {"function Lock:acquire() -- assert\nend", false},
+      {"function Lock:acquire() redis.eval([[assert(1)]], {}) note('assert') end", false},
+      {"function Lock:acquire() local asserted = 1 end", false},
+  };
+  for (const auto& entry : cases) {
+    CAPTURE(entry.first);
+    SourceFiles files{{"mine.lua", "local Lock = recipe { extends = 'none' }\n" + entry.first},
+                      {"checks.lua", "return { must = function(x) assert(x) end }"}};
+    CHECK(declare(ProgramRole::recipe, "mine.lua", {}, files, nullptr).properties ==
+          (entry.second ? test::Lines{"assertions"} : test::Lines{}));
+  }
 }
 
 TEST_CASE("a mistake at the top level names its place") {
   const std::pair<std::string, const char*> cases[] = {
+      {"assert(false, 'too short')", "mine.lua:1: too short"},
       {"local x = = 1", "mine.lua:1: "},
       {"return 1", "declares no recipe"},
       {"workload {}", "declares no recipe"},
