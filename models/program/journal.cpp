@@ -68,6 +68,22 @@ Value Journal::replay_or_record(Recorded kind, const std::function<Value()>& pro
   return frame_->history.back();
 }
 
+bool Journal::holds(Recorded kind, std::size_t position) const {
+  return frame_->kinds.find(static_cast<char>(kind), position) != std::string::npos;
+}
+
+int Journal::answers(std::size_t position) const {
+  double count = 0;
+  for (; position < size(); ++position) {
+    const auto kind = static_cast<Recorded>(frame_->kinds[position]);
+    if (kind == Recorded::answer || kind == Recorded::returned) ++count;
+    if (kind == Recorded::turns) count += frame_->history[position].items[2].number.constant;
+  }
+  return static_cast<int>(count);
+}
+
+bool Journal::is_beyond_search() const { return answers(0) >= most_answers; }
+
 void Journal::truncate(std::size_t position) {
   frame_->kinds.resize(position);
   frame_->history.resize(position);
@@ -128,9 +144,7 @@ void Journal::watch_growth(const Value& previous, const Value& next) const {
 
 void Journal::require_room(const std::vector<Frame>& frames) const {
   if (lua_.searching) {
-    const auto answers = std::ranges::count(frame_->kinds, static_cast<char>(Recorded::answer)) +
-                         std::ranges::count(frame_->kinds, static_cast<char>(Recorded::returned));
-    if (answers < most_answers && frames.size() < most_frames) return;
+    if (!is_beyond_search() && frames.size() < most_frames) return;
     throw sim::CapReached(fmt::format(
         "{0}: `{1}` goes on for over {2} steps, or its calls nest over {3} deep. Write an endless "
         "loop as a tail call, `return self:{1}()`, or with task.every",

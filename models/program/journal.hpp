@@ -15,7 +15,7 @@ enum class Recorded : char {
   oracle = 'o',
   open_order = 'q',  ///< {answer, options} of an order that has made no difference so far.
   order = 'p',       ///< The same, once it has been picked.
-  turns = 't',       ///< Stands for many turns of a loop: see loop_folder.hpp.
+  turns = 't',       ///< {first turn, variables, answers} of a folded loop: see loop_folder.hpp.
 };
 
 void append(Frame& frame, Recorded kind, Value value);
@@ -38,6 +38,12 @@ class Journal : public Oracle {
   [[noreturn]] void diverged() const;
   void record(Recorded kind, Value value);
   Value replay_or_record(Recorded kind, const std::function<Value()>& produce);
+  /// Whether an item from this position on is of this kind.
+  [[nodiscard]] bool holds(Recorded kind, std::size_t position) const;
+  /// How many actions and calls the items from this position on answer, folded ones included.
+  [[nodiscard]] int answers(std::size_t position) const;
+  /// Whether a search would have met its cap on one call of a method by now.
+  [[nodiscard]] bool is_beyond_search() const;
   /// Forgets the items from this position on.
   void truncate(std::size_t position);
 

@@ -38,15 +38,19 @@ void KeptTables::add(Value& path) {
   }
 }
 
+Value KeptTables::path_of(int index) const {
+  const auto found = paths_.find(lua_topointer(lua_.state(), index));
+  return found == paths_.end() ? Value() : found->second;
+}
+
 Value KeptTables::to_passed(int index) {
   lua_State* state = lua_.state();
-  const auto is_kept = [&](int at) { return paths_.contains(lua_topointer(state, at)); };
-  if (is_kept(index)) return Value().set(path_field, paths_.at(lua_topointer(state, index)));
+  if (Value path = path_of(index); !path.is_nil()) return Value().set(path_field, std::move(path));
   Value value = lua_.to_value(index);
   std::set<const void*> seen;
   lua_pushvalue(state, index);
   visit_reachable(state, seen, [&] {
-    if (!is_kept(-1)) return;
+    if (path_of(-1).is_nil()) return;
     lua_.refuse(
         "a method is given or returns a new table that holds one of self, shared or ledger. Pass "
         "that one on its own, or a copy");

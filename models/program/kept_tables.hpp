@@ -16,6 +16,8 @@ class KeptTables {
 
   /// The value at `index`, for push_passed. Refuses a new table that holds a kept one.
   Value to_passed(int index);
+  /// Nil unless the value at `index` is a kept table.
+  [[nodiscard]] Value path_of(int index) const;
 
  private:
   void add(Value& path);

@@ -9,7 +9,7 @@
 namespace locksim::program {
 namespace {
 
-constexpr double most_orders_tried = 128;
+constexpr double most_orders_tried = 1024;
 
 /// A question other than an order, and its answer.
 struct Answered {

@@ -60,8 +60,7 @@ Runner::Runner(Interpreter& interpreter, Vet vet)
       loops_(lua_, journal_, memory_) {
   define_natives(interpreter);
   lua_.on_loop = [this](int loop) {
-    // A search stops a long method at a cap instead.
-    if (!lua_.searching && continuation_ != nullptr && loops_.on_loop(loop)) suspend();
+    if (continuation_ != nullptr && loops_.on_loop(loop)) suspend();
   };
 }
 

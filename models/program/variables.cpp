@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/lua/library.hpp"
+#include "models/program/kept_tables.hpp"
 #include "models/program/reachable.hpp"
 
 namespace locksim::program {
@@ -17,12 +18,12 @@ enum class Holder : std::uint8_t { local, upvalue, other };
 
 class VariableReader {
  public:
-  explicit VariableReader(lua::Sandbox& lua) : lua_(lua), state_(lua.state()) {}
+  VariableReader(lua::Sandbox& lua, MemoryView& memory)
+      : lua_(lua), state_(lua.state()), kept_(lua, memory) {}
 
   Variables read() {
     const auto count = [this] { ++references_[lua_topointer(state_, -1)]; };
-    visit_reachable(state_, seen_, count);
-    const std::set<const void*> kept_elsewhere = seen_;
+    read_key_orders();
     for_each_variable([&](int, int, Holder) { visit_reachable(state_, seen_, count); });
     seen_.clear();
 
@@ -31,7 +32,10 @@ class VariableReader {
       const std::string text = identity(lua_);
       lua_.keep_for_run();
       found.surroundings += fmt::format(" {}:{}", text.size(), text);
-      if (kept_elsewhere.contains(lua_topointer(state_, -1))) found.surroundings += " kept";
+      if (!lua_istable(state_, -1)) return;
+      found.surroundings += encode(kept_.path_of(-1));
+      const auto order = key_orders_.find(lua_topointer(state_, -1));
+      if (order != key_orders_.end()) found.surroundings += order->second;
     };
     for_each_variable([&](int level, int index, Holder holder) {
       int room = lua::most_values;
@@ -46,10 +50,21 @@ class VariableReader {
         visit_reachable(state_, seen_, describe, [&] { found.surroundings += ';'; });
       }
     });
+    for (const std::string& order : kept_key_orders_) found.surroundings += order;
     return found;
   }
 
  private:
+  void read_key_orders() {
+    lua_.push_key_orders();
+    for (lua_pushnil(state_); lua_next(state_, -2) != 0; lua_pop(state_, 1)) {
+      lua_.keep_for_run();
+      key_orders_[lua_topointer(state_, -2)] = identity(lua_);
+      if (!kept_.path_of(-2).is_nil()) kept_key_orders_.insert(identity(lua_));
+    }
+    lua_pop(state_, 1);
+  }
+
   /// Pushes each variable's value in turn, for `take` to pop.
   void for_each_variable(const std::function<void(int level, int index, Holder holder)>& take) {
     lua_Debug frame;
@@ -90,8 +105,9 @@ class VariableReader {
     if (!lua_istable(state_, value))
       return lua_isfunction(state_, value) == 0 && lua_isuserdata(state_, value) == 0;
     luaL_checkstack(state_, LUA_MINSTACK, nullptr);
-    bool own =
-        references_[lua_topointer(state_, value)] == 1 && lua_getmetatable(state_, value) == 0;
+    const void* table = lua_topointer(state_, value);
+    bool own = references_[table] == 1 && !key_orders_.contains(table) &&
+               kept_.path_of(value).is_nil() && lua_getmetatable(state_, value) == 0;
     for (lua_pushnil(state_); own && lua_next(state_, value) != 0;) {
       own = is_own_data(depth + 1, room);
       lua_pop(state_, 1);
@@ -103,6 +119,9 @@ class VariableReader {
 
   lua::Sandbox& lua_;
   lua_State* state_;
+  KeptTables kept_;
+  std::map<const void*, std::string> key_orders_;  ///< A copy of such a table would lose its order.
+  std::set<std::string> kept_key_orders_;
   std::set<const void*> seen_;
   std::map<const void*, int> references_;
 };
@@ -125,7 +144,9 @@ void replace_number(lua::Sandbox& lua, double number) {
 
 }  // namespace
 
-Variables read_variables(lua::Sandbox& lua) { return VariableReader(lua).read(); }
+Variables read_variables(lua::Sandbox& lua, MemoryView& memory) {
+  return VariableReader(lua, memory).read();
+}
 
 void set_variables(lua::Sandbox& lua, const Value& data) {
   lua_State* state = lua.state();

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "models/lua/sandbox.hpp"
+#include "models/program/memory_view.hpp"
 
 // The variables of the Lua functions that are running: their locals and their upvalues.
 
@@ -17,8 +17,8 @@ struct Variables {
   std::string surroundings;
 };
 
-/// Belongs in a native. Pops a table of what is kept elsewhere, and so is no variable's own.
-Variables read_variables(lua::Sandbox& lua);
+/// Belongs in a native.
+Variables read_variables(lua::Sandbox& lua, MemoryView& memory);
 /// Belongs in a native that was called from the same place as when `data` was read.
 void set_variables(lua::Sandbox& lua, const Value& data);
 

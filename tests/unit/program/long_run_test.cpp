@@ -59,6 +59,12 @@ TEST_CASE_FIXTURE(ConcreteClient, "folding a loop changes nothing that a method 
            "fill(t) note(#t)",
            "local function f(...) for i = 1, 60 do (...)[i] = i sleep(1) end return #(...) end "
            "note(f({}))",
+           "self.q = { {} } local mine = self.q[1] for i = 1, 60 do "
+           "table.insert(self.q, 1, { id = i }) self.q[3] = nil sleep(1) note(mine.id) end",
+           "self.a, self.b = { 1 }, { 2 } local a = self.a for _ = 1, 60 do "
+           "self.a, self.b = self.b, self.a sleep(1) note(a[1]) end",
+           "self.a = { 1 } local a = self.a for i = 1, 60 do if i == 2 then self.b, self.a = a end "
+           "sleep(1) end a[1] = 2 note(self.b[1])",
            "for x = 30, 1, -0.5 do note(x) end",
        }) {
     CAPTURE(body);
@@ -81,4 +87,31 @@ TEST_CASE_FIXTURE(ConcreteClient, "what no run can carry is a cap that names its
     load_acquire(body);
     CHECK_THROWS_WITH_AS(run(), doctest::Contains("mine.lua:3: "), sim::CapReached);
   }
+}
+
+TEST_CASE("a concrete run asks for an order at the same step as a search") {
+  for (const char* body : {
+           "local all = redis.all.call('PING') for _ = 1, 40 do sleep(1) end",
+           "local all for _ = 1, 40 do all = redis.all.call('PING') end",
+           "for _ = 1, 40 do redis.all.call('PING') end",
+           "self.t = { [unique()] = 1, [unique()] = 2 } "
+           "for _ = 1, 40 do note(select(2, next(self.t))) end",
+       }) {
+    CAPTURE(body);
+    Client searcher;
+    ConcreteClient concrete;
+    for (Client* client : std::initializer_list<Client*>{&searcher, &concrete}) {
+      client->replies.assign(40, Value::of_items({{}, {}, ok}));
+      client->load_acquire(body);
+      client->run();
+    }
+    CHECK(concrete.oracle.orders_asked == searcher.oracle.orders_asked);
+    CHECK(concrete.states == searcher.states);
+  }
+}
+
+TEST_CASE_FIXTURE(ConcreteClient, "an open order does not keep a long loop from being folded") {
+  load_acquire("local all = redis.all.call('PING') for _ = 1, 20000 do sleep(1) end note(#all)");
+  replies = {Value::of_items({{}, ok})};
+  CHECK(notes() == Lines{"2"});
 }

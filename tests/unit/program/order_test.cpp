@@ -98,3 +98,32 @@ TEST_CASE_FIXTURE(Client, "a step's footprint covers the orders that stay open, 
   CHECK(oracle.orders_asked == 0);
   CHECK(footprint_of("assert(true) note('first')").checks_passed.empty());
 }
+
+TEST_CASE_FIXTURE(Client, "the orders of a loop's past turns do not pile up") {
+  load_acquire(R"(local count = 0
+    for _ = 1, 30 do
+      local replies = redis.all.call("PING")
+      for _, reply in ipairs(replies) do count = count + (reply and 1 or 0) end
+    end
+    note(count))");
+  replies.assign(30, one_of_three);
+  CHECK(notes() == Lines{"30"});
+  CHECK(oracle.orders_asked == 0);
+}
+
+TEST_CASE_FIXTURE(Client, "an order that a turn of a loop leaves behind is picked") {
+  load_acquire(R"(local first
+    for _ = 1, 3 do
+      local replies = redis.all.call("PING")
+      if first == nil then first = replies[1] end
+    end
+    note(first))");
+  CHECK(notes_in_every_order(*this, {one_of_three, one_of_three, one_of_three}) ==
+        std::set<Lines>{{"OK"}, {"false"}});
+}
+
+TEST_CASE_FIXTURE(Client, "a loop whose orders are folded away still meets the cap") {
+  load_acquire("while true do redis.all.call('PING') end");
+  replies.assign(300, one_of_three);
+  CHECK_THROWS_WITH_AS(run(), doctest::Contains("over 200 steps"), sim::CapReached);
+}
