@@ -1,13 +1,30 @@
 #include "models/program/kept_tables.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <span>
 
 #include "models/program/reachable.hpp"
+#include "sim/text/text.hpp"
 
 namespace locksim::program {
 namespace {
 
 constexpr const char* path_field = "\nkept at";
+
+/// A path as Lua would write it.
+std::string shown(const Value& path) {
+  const Sum& memory = path.items[0].number;
+  std::string text = memory == shared_memory   ? "shared"
+                     : memory == ledger_memory ? "ledger"
+                                               : "self";
+  for (const Value& key : std::span(path.items).subspan(1)) {
+    const bool is_name = !key.text.empty() && !has_marks(key.text);
+    text += is_name ? "." + printable(key.text) : "[...]";
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -25,10 +42,20 @@ KeptTables::KeptTables(lua::Sandbox& lua, MemoryView& memory) : lua_(lua) {
   lua_pop(state, 1);
 }
 
+KeptTables::KeptTables(lua::Sandbox& lua, int index) : lua_(lua) {
+  Value path = Value::of_items({Value::of_number(0)});
+  lua_pushvalue(lua_.state(), index);
+  if (lua_istable(lua_.state(), -1)) add(path);
+  lua_pop(lua_.state(), 1);
+}
+
 /// Takes in the table on top of the stack, and those inside it.
 void KeptTables::add(Value& path) {
   lua_State* state = lua_.state();
-  paths_.emplace(lua_topointer(state, -1), path);
+  if (const auto [known, is_new] = paths_.emplace(lua_topointer(state, -1), path); !is_new) {
+    shared_.insert({shown(known->second), shown(path)});
+    return;
+  }
   luaL_checkstack(state, LUA_MINSTACK, nullptr);
   for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
     if (!lua_istable(state, -1)) continue;
@@ -36,6 +63,12 @@ void KeptTables::add(Value& path) {
     add(path);
     path.items.pop_back();
   }
+}
+
+void KeptTables::require_unshared() const {
+  if (shared_.empty()) return;
+  lua_.refuse(fmt::format("one table is kept in two places ({}). Keep it in one, or make a copy",
+                          fmt::join(shared_, ", ")));
 }
 
 Value KeptTables::path_of(int index) const {
@@ -56,16 +89,6 @@ Value KeptTables::to_passed(int index) {
         "that one on its own, or a copy");
   });
   return value;
-}
-
-void require_unshared_tables(lua::Sandbox& lua, int index) {
-  lua_State* state = lua.state();
-  std::set<const void*> seen;
-  lua_pushvalue(state, index);
-  visit_reachable(state, seen, [&] {
-    if (!lua_istable(state, -1) || !seen.contains(lua_topointer(state, -1))) return;
-    lua.refuse("one table is kept in two places. Keep it in one, or make a copy");
-  });
 }
 
 void push_passed(lua::Sandbox& lua, MemoryView& memory, const Value& value) {

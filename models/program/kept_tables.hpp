@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "models/program/memory_view.hpp"
 
@@ -13,7 +14,11 @@ namespace locksim::program {
 class KeptTables {
  public:
   KeptTables(lua::Sandbox& lua, MemoryView& memory);
+  /// For a procedure's `self`, which lies at `index` and has passed Sandbox::to_value.
+  KeptTables(lua::Sandbox& lua, int index);
 
+  /// Refuses a table that lies in two places.
+  void require_unshared() const;
   /// The value at `index`, for push_passed. Refuses a new table that holds a kept one.
   Value to_passed(int index);
   /// Nil unless the value at `index` is a kept table.
@@ -24,10 +29,8 @@ class KeptTables {
 
   lua::Sandbox& lua_;
   std::map<const void*, Value> paths_;  ///< Each is {memory, field, keys...}.
+  std::set<std::string> shared_;
 };
-
-/// Refuses a value in which one table lies in two places.
-void require_unshared_tables(lua::Sandbox& lua, int index);
 
 /// Pushes a value that was passed to or from a method. No other task may have run since.
 void push_passed(lua::Sandbox& lua, MemoryView& memory, const Value& value);

@@ -53,7 +53,7 @@ class LuaServices::Bound : public Service {
       lua_.call(3, 3);
       outcome = lua_.to_value(1);
       data = lua_.to_value(2);
-      require_unshared_tables(lua_, 2);
+      KeptTables(lua_, 2).require_unshared();
       // Data that has come back to how it began must be the same state as at the start.
       if (data == lua_.to_value(3)) data = {};
     });

@@ -5,9 +5,6 @@
 namespace locksim::program {
 namespace {
 
-constexpr int shared_memory = -1;
-constexpr int ledger_memory = -2;
-
 /// Makes the table below the top equal to the one on top, and pops that. Tables inside it that
 /// both have stay the same objects.
 void overwrite(lua_State* state) {

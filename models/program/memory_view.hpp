@@ -5,8 +5,11 @@
 
 namespace locksim::program {
 
+inline constexpr int shared_memory = -1;
+inline constexpr int ledger_memory = -2;
+
 /// The fields of `self`, `shared` and `ledger` that one run of a method has touched.
-/// A memory's number is its object's, or -1 for `shared`, or -2 for `ledger`.
+/// A memory's number is its object's, or one of those above.
 class MemoryView {
  public:
   MemoryView(lua::Sandbox& lua, Journal& journal) : lua_(lua), journal_(journal) {}

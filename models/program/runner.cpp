@@ -203,9 +203,7 @@ int Runner::push_all(const std::vector<Value>& values) {
 
 void Runner::write_back() {
   memory_.write_back();
-  memory_.push_tables();
-  require_unshared_tables(lua_, -1);
-  lua_pop(lua_.state(), 1);
+  KeptTables(lua_, memory_).require_unshared();
 }
 
 void Runner::finish_frame(Recorded kind, Value outcome) {

@@ -174,3 +174,8 @@ TEST_CASE_FIXTURE(Client, "what the oracle refuses names its line once") {
     CHECK_THROWS_WITH_AS(run(), "mine.lua:4: no answer", NeedsPlainTime);
   }
 }
+
+TEST_CASE_FIXTURE(Client, "a table that is kept twice is named by both its places") {
+  load_acquire("self.last = {} shared.all = { self.last }");
+  CHECK_THROWS_WITH_AS(run(), doctest::Contains("(self.last, shared.all[...])"), InputError);
+}
