@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/lua/library.hpp"
+#include "models/lua/lua_pattern.hpp"
 #include "models/lua/rewriting.hpp"
 
 namespace locksim::lua {
@@ -87,8 +88,27 @@ int Sandbox::opposite_stand_in() {
   return other;
 }
 
+bool Sandbox::fragment_equals(const Fragment& fragment, int other) {
+  const bool stands_in = opposite_stand_in() != 0;
+  if (!stands_in && lua_type(state(), other) != LUA_TSTRING) {
+    if (to_fragment(other) == nullptr) return false;
+    refuse_fragment(fragment);
+  }
+  TextPattern pattern = plain_pattern(stands_in ? stood_for_ : text_argument(state(), other));
+  pattern.from_start = fragment.from_start;
+  pattern.to_end = fragment.to_end;
+  spend(static_cast<double>(fragment.within.size()));
+  if (count_matches(pattern, fragment.within, 1) == 0U) return false;
+  refuse_fragment(fragment);
+}
+
 bool Sandbox::operands_equal() {
-  if (const int other = opposite_stand_in()) {
+  const int opposite = opposite_stand_in();
+  for (const int index : {1, 2}) {
+    const Fragment* fragment = opposite == 3 - index ? nullptr : to_fragment(index);
+    if (fragment != nullptr) return fragment_equals(*fragment, 3 - index);
+  }
+  if (const int other = opposite) {
     if (lua_type(state(), other) != LUA_TSTRING) return false;
     const std::string_view text = text_argument(state(), other);
     if (!has_time(text) && !has_time(stood_for_)) return text == stood_for_;

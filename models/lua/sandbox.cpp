@@ -206,6 +206,9 @@ void Sandbox::throw_failure(int status) {
     // The message does not say which value it was, and the newest is the likeliest.
     const auto* length = unknowns_.empty() ? nullptr : std::get_if<Length>(&unknowns_.back());
     if (length != nullptr) refuse_length(*length);
+    if (!unknowns_.empty() && std::holds_alternative<Fragment>(unknowns_.back())) {
+      refuse_fragment(std::get<Fragment>(unknowns_.back()));
+    }
     if (!unknowns_.empty() || !spelled_times_.empty()) {
       refuse_time(contains(message, "'for' ") ? "counting up to a time in a `for` loop"
                                               : "passing a time to this function");
@@ -355,6 +358,11 @@ void Sandbox::refuse_time(std::string_view use) const {
 void Sandbox::refuse_spelling(std::string_view text, std::string_view use) const {
   with_line([&] { locksim::refuse_spelling(text, use); });
   std::terminate();
+}
+
+void Sandbox::refuse_fragment(const Fragment& fragment) {
+  std::tie(file_, line_) = fragment.place;
+  refuse_spelling(fragment.within, "cutting this string here");
 }
 
 void Sandbox::refuse_length(const Length& length) const {

@@ -26,6 +26,16 @@ struct Raised : InputError {
   std::string where;
 };
 
+/// What `sub` gives if it may have cut into a mark. Code that tests for a prefix or a suffix does
+/// that to other clients' tokens, so it can be told from a string that is nowhere in its place.
+/// Any other use is refused.
+struct Fragment {
+  std::string within;
+  bool from_start = false;
+  bool to_end = false;
+  std::pair<std::string, int> place;  ///< Of the cut.
+};
+
 /// A Lua 5.1 interpreter that reaches nothing outside itself, always stops, and gives the same
 /// result for the same input. A time (a Sum that is not constant) acts as a number in it, and so
 /// does the length of a string that holds marks, as far as every spelling of them agrees.
@@ -71,6 +81,7 @@ class Sandbox {
   void push(const Value& value);
   void push_number(const Sum& number);
   void push_length(const Length& length);
+  void push_fragment(Fragment fragment) { push_unknown(std::move(fragment)); }
   void push_length_of(std::string_view text);
   /// Points in time that the oracle finds equal get the same text, and so make the same key.
   void push_string(std::string_view text);
@@ -83,8 +94,10 @@ class Sandbox {
   Value to_value(int index);
   /// A number, a time or a length.
   bool is_number(int index);
-  /// A time or a length.
+  /// A time or a length. Every use of an unknown asks this first, so it refuses a fragment.
   bool is_unknown(int index);
+  /// Null for any other value.
+  const Fragment* to_fragment(int index);
   bool is_length(int index);
   /// A length or a plain number, which the value must be.
   Length to_length(int index);
@@ -151,6 +164,7 @@ class Sandbox {
   };
 
   class OracleWithLine;
+  using Unknown = std::variant<Sum, Length, Fragment>;
 
   [[nodiscard]] std::string at_line(const std::string& message) const;
   static int enter_native(lua_State* state);
@@ -161,10 +175,12 @@ class Sandbox {
   void open_unknowns();
   void open_hooks();
   void push_unknown_object();
-  void push_unknown(std::variant<Sum, Length> unknown);
-  const std::variant<Sum, Length>& unknown_at(int index);
+  void push_unknown(Unknown unknown);
+  const Unknown& unknown_at(int index);
   /// If one operand of a comparison is the stand-in for a string, the index of the other; else 0.
   int opposite_stand_in();
+  [[noreturn]] void refuse_fragment(const Fragment& fragment);
+  bool fragment_equals(const Fragment& fragment, int other);
   bool operands_equal();
   bool operands_in_order(bool or_equal);
   void forget_unknowns();
@@ -190,13 +206,12 @@ class Sandbox {
   int environment_ = LUA_NOREF;  ///< The read-only view of the globals.
   int new_cdata_ = LUA_NOREF;
   int cdata_type_ = LUA_NOREF;
-  int unknown_objects_ =
-      LUA_NOREF;  ///< Each time or length of this run, to its place in `unknowns_`.
+  int unknown_objects_ = LUA_NOREF;  ///< Each unknown of this run, to its place in `unknowns_`.
   int key_orders_ = LUA_NOREF;
   int kept_for_run_ = LUA_NOREF;
   int stand_in_ = LUA_NOREF;  ///< For the string `stood_for_`, in a comparison.
   std::string stood_for_;
-  std::vector<std::variant<Sum, Length>> unknowns_;
+  std::vector<Unknown> unknowns_;
   std::vector<Sum> spelled_times_;  ///< Those that this run has seen in strings.
 };
 

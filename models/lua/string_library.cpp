@@ -22,31 +22,30 @@ std::string_view string_argument(Sandbox& lua, int index) {
 
 enum class Side : std::uint8_t { before, after };
 
-/// The offset in `text` of one side of the real byte that an argument names.
-std::size_t offset_argument(Sandbox& lua, std::string_view text, int index, Side side) {
+/// The offset in `text` of one side of the real byte that an argument names, unless that may be
+/// inside a mark.
+std::optional<std::size_t> offset_argument(Sandbox& lua, std::string_view text, int index,
+                                           Side side) {
   Length position = lua.to_length(index);
   position.bytes = std::trunc(position.bytes);
   const bool from_end = position.most() < 0;
   if (!from_end && position.least() < 0) lua.refuse_length(position);
   if (from_end) position = position + Length::of(text) + Length{1};
   lua.spend(static_cast<double>(text.size()));
-  const auto offset = offset_after(text, position - Length{side == Side::before ? 1.0 : 0.0});
-  if (!offset) lua.refuse_spelling(text, "cutting this string here");
-  return *offset;
+  return offset_after(text, position - Length{side == Side::before ? 1.0 : 0.0});
 }
 
-/// Turns real positions in arguments 2 and 3 into positions in the string as it stands.
-/// Returns the part that they select.
-std::string_view resolve_range(Sandbox& lua) {
-  lua_State* state = lua.state();
+/// The part of argument 1 that the real positions in arguments 2 and 3 select. It is exactly
+/// `within` if both its ends are certain.
+Fragment selected_part(Sandbox& lua) {
   const std::string_view text = string_argument(lua, 1);
-  const std::size_t begin = offset_argument(lua, text, 2, Side::before);
-  const std::size_t end =
-      lua_isnoneornil(state, 3) ? text.size() : offset_argument(lua, text, 3, Side::after);
-  lua_settop(state, 1);
-  lua_pushinteger(state, static_cast<lua_Integer>(begin) + 1);
-  lua_pushinteger(state, static_cast<lua_Integer>(end));
-  return text.substr(begin, std::max(begin, end) - begin);
+  const auto begin = offset_argument(lua, text, 2, Side::before);
+  const auto end =
+      lua_isnoneornil(lua.state(), 3) ? text.size() : offset_argument(lua, text, 3, Side::after);
+  const std::size_t first = begin.value_or(0);
+  const std::size_t last = std::max(first, end.value_or(text.size()));
+  return {std::string(text.substr(first, last - first)), begin.has_value(), end.has_value(),
+          lua.place()};
 }
 
 bool has_plain_arguments(Sandbox& lua) {
@@ -58,8 +57,12 @@ void open_cutting(Sandbox& lua) {
     lua.push_length_of(string_argument(lua, 1));
     return 1;
   });
-  guard(lua, "sub", [&lua](lua_State*) {
-    if (!has_plain_arguments(lua)) resolve_range(lua);
+  wrap(lua, "sub", [&lua](int standard) {
+    if (has_plain_arguments(lua)) return call_kept(lua, standard);
+    Fragment part = selected_part(lua);
+    part.from_start&& part.to_end ? lua.push_string(part.within)
+                                  : lua.push_fragment(std::move(part));
+    return 1;
   });
   guard(lua, "byte", [&lua](lua_State* state) {
     if (has_plain_arguments(lua)) return;
@@ -69,8 +72,14 @@ void open_cutting(Sandbox& lua) {
       index == 2 ? lua_pushinteger(state, 1) : lua_pushvalue(state, 2);
       lua_replace(state, index);
     }
-    const std::string_view part = resolve_range(lua);
-    if (has_marks(part)) lua.refuse_spelling(part, "reading these bytes");
+    const Fragment part = selected_part(lua);
+    if (has_marks(part.within) || !part.from_start || !part.to_end) {
+      lua.refuse_spelling(part.within, "reading these bytes");
+    }
+    lua_settop(state, 0);
+    lua.push_string(part.within);
+    lua_pushinteger(state, 1);
+    lua_pushinteger(state, -1);
   });
 }
 
@@ -110,7 +119,9 @@ int run_search(Sandbox& lua, int standard, Search search) {
   const bool once = search == Search::find || search == Search::match;
   std::size_t start = 0;
   if (once && !lua_isnoneornil(state, 3)) {
-    start = offset_argument(lua, text, 3, Side::before);
+    const auto offset = offset_argument(lua, text, 3, Side::before);
+    if (!offset) lua.refuse_spelling(text, "starting a search here");
+    start = *offset;
     lua_pushinteger(state, static_cast<lua_Integer>(start) + 1);
     lua_replace(state, 3);
   }

@@ -118,6 +118,9 @@ void Sandbox::open_unknowns() {
     lua_pushboolean(caller, static_cast<int>(operands_equal()));
     return 1;
   });
+  set_function("__index", [this](lua_State*) -> int {
+    refuse(fmt::format("attempt to index a {} value", type_name(*this, 1)));
+  });
   set_function("__concat", [this](lua_State*) {
     const auto left = to_string(1);
     const auto right = to_string(2);
@@ -170,7 +173,7 @@ void Sandbox::push_unknown_object() {
   lua_call(state(), 1, 1);
 }
 
-void Sandbox::push_unknown(std::variant<Sum, Length> unknown) {
+void Sandbox::push_unknown(Unknown unknown) {
   lua_State* lua = state();
   push_unknown_object();
   push_kept(unknown_objects_);
@@ -206,7 +209,17 @@ void Sandbox::push_string(std::string_view text) {
 bool Sandbox::is_number(int index) {
   return lua_type(state(), index) == LUA_TNUMBER || is_unknown(index);
 }
-bool Sandbox::is_unknown(int index) { return lua_type(state(), index) == cdata_type; }
+
+bool Sandbox::is_unknown(int index) {
+  if (const Fragment* fragment = to_fragment(index)) refuse_fragment(*fragment);
+  return lua_type(state(), index) == cdata_type;
+}
+
+const Fragment* Sandbox::to_fragment(int index) {
+  return lua_type(state(), index) == cdata_type ? std::get_if<Fragment>(&unknown_at(index))
+                                                : nullptr;
+}
+
 bool Sandbox::is_length(int index) {
   return is_unknown(index) && std::holds_alternative<Length>(unknown_at(index));
 }
@@ -227,7 +240,7 @@ std::optional<Sum> Sandbox::to_number(int index) {
   return std::get<Sum>(unknown_at(index));
 }
 
-const std::variant<Sum, Length>& Sandbox::unknown_at(int index) {
+const Sandbox::Unknown& Sandbox::unknown_at(int index) {
   lua_State* lua = state();
   lua_pushvalue(lua, index);
   push_kept(unknown_objects_);

@@ -100,7 +100,9 @@ class VariableReader {
       room -= static_cast<int>(length / 128);
       if (length > lua::longest_text) return false;
     }
-    if (--room < 0 || depth >= lua::most_nesting || lua_.is_length(value)) return false;
+    if (--room < 0 || depth >= lua::most_nesting || lua_.to_fragment(value) != nullptr ||
+        lua_.is_length(value))
+      return false;
     if (lua_.is_number(value)) return !std::isnan(lua_tonumber(state_, value));
     if (!lua_istable(state_, value))
       return lua_isfunction(state_, value) == 0 && lua_isuserdata(state_, value) == 0;

@@ -13,12 +13,24 @@ short_work='"clients": {"work": "0..1s"}'
 
 recipe prefix set-nx-px "$short_work" <<'END'
   if (redis.call("GET", self.key) or ""):sub(1, 36) == process_id() then return true end
-  return Base.acquire(self)
+  return redis.call("SET", self.key, process_id(), "NX", "PX", self.ttl) == "OK"
 END
+# Only a client that meets its own token needs to know how long that is.
+jq '.clients.rounds = 2' prefix.json >again.json
 for command in check simulate; do
-  exits 2 locksim "$command" prefix.json
+  exits 2 locksim "$command" again.json
   shows err "prefix.lua:3: cutting this string here depends on the length"
 done
+
+exits 0 locksim check prefix.json
+
+recipe late redlock "$short_work"', "deployment": {"nodes": 3}' <<'END'
+  self.token = unique()
+  local replies = redis.all.call("SET", self.key, self.token, "NX", "PX", self.ttl)
+  for _ = 1, 40 do sleep(1) end
+  return replies[1] == "OK"
+END
+exits 1 locksim check late.json
 
 for place in 1 2 3; do
   recipe reply redlock "$short_work"', "deployment": {"nodes": 3}' <<END

@@ -54,6 +54,8 @@ TEST_CASE_FIXTURE(Client, "what is right for any token works") {
            "owner:sub(owner:find(':', 5, true) + 1) == b and owner:find(a, 1, true) == 5",
            "owner:sub(owner:match('^.*():') + 1) == b and not a:find(b, 1, true)",
            "owner:gsub('^job:', '') == a .. ':' .. b and select(2, owner:gsub(':', '|')) == 2",
+           "owner:sub(1, 4 + #b) ~= 'job:' .. b and a ~= owner:sub(-#a) and a:sub(1, 5) ~= 'read:'",
+           "(a .. ':w:' .. b):sub(-3) ~= ':w:' and a:sub(1, 2) ~= nil and a:sub(1, 2) ~= 12",
            "owner:gmatch('[^:]+')() == 'job' and a:rep(2) == a .. a",
            "('%s/%q'):format(a, b) == a .. '/\"' .. b .. '\"' and tonumber(owner) == nil",
        }) {
@@ -74,12 +76,6 @@ TEST_CASE_FIXTURE(Client, "what depends on a token's text is refused with its li
                           "bit.band(#a, 1)",
                           "('x'):rep(#a)",
                           "redis.call('GET', #a)",
-                          "a:sub(1, 36)",
-                          "a:sub(2)",
-                          "a:sub(-1)",
-                          "owner:sub(1, 40)",
-                          "owner:sub(5, 4 + #b)",
-                          "('abc'):sub(#a)",
                           "a:byte()",
                           "owner:byte(1, -1)",
                           "a:find('-')",
@@ -113,6 +109,45 @@ TEST_CASE_FIXTURE(Client, "what depends on a token's text is refused with its li
   }
   load_acquire(two_tokens + "for _ = 1, #a do end");
   CHECK_THROWS_WITH_AS(run(), Contains("letters of a token"), InputError);
+}
+
+TEST_CASE_FIXTURE(Client, "a cut into a token is refused with its line once the part is used") {
+  for (const char* cut : {"a:sub(1, 36)", "a:sub(2)", "a:sub(-1)", "owner:sub(1, 40)",
+                          "owner:sub(5, 4 + #b)", "('abc'):sub(#a)"}) {
+    for (const char* use : {"part .. ''",
+                            "#part",
+                            "part:len()",
+                            "type(part)",
+                            "tostring(part)",
+                            "tonumber(part)",
+                            "part + 1",
+                            "part < 'x'",
+                            "'x' < part",
+                            "({})[part]",
+                            "{ [part] = 1 }",
+                            "rawequal(part, a)",
+                            "part == ''",
+                            "'' ~= part",
+                            "part == b:sub(1, 2)",
+                            "string.rep(part, 2)",
+                            "a:find(part, 1, true)",
+                            "table.concat { part }",
+                            "('%s'):format(part)",
+                            "select(part)",
+                            "redis.call('GET', part)",
+                            "note(part)",
+                            "error(part)"}) {
+      CAPTURE(cut);
+      CAPTURE(use);
+      load_acquire(two_tokens + fmt::format("local part = {}\nlocal _ = {}", cut, use));
+      CHECK_THROWS_WITH_AS(run(), Contains("mine.lua:3: cutting this string here"), InputError);
+    }
+  }
+  for (const char* test : {"a:sub(1, 36) == a", "a:sub(1, 4) == 'read'", "owner:sub(-36) == b"}) {
+    CAPTURE(test);
+    load_acquire(two_tokens + fmt::format("note({})", test));
+    CHECK_THROWS_WITH_AS(run(), Contains("letters of a token"), InputError);
+  }
 }
 
 TEST_CASE_FIXTURE(Client, "the length of a token in a reply is above zero, and otherwise unknown") {
@@ -149,7 +184,8 @@ TEST_CASE("whatever is not refused agrees with real tokens") {
                     any({"return { s:match(p) }", "return { s:match(p, i) }",
                          "return { s:gsub(p, '<%0>') }", "return s:sub(i, j)",
                          "local x, y = s:find(p) return x and { s:sub(1, x - 1), s:sub(y + 1) }",
-                         "return { i < j, i == j }",
+                         "return { i < j, i == j }", "return { s:byte(i, j) }",
+                         "return { s:sub(i, j) == '=:', ': ' == s:sub(i, j), s:sub(1, j) == ':9' }",
                          "local t = {} for m in s:gmatch(p) do t[#t + 1] = m end return t"}));
     const auto symbolic = evaluate_with(lua, code, marks);
     if (!symbolic) continue;
