@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "models/errors.hpp"
+#include "sim/time.hpp"
+
 namespace locksim::world {
 
 const Output* DecisionCache::recall(Evaluation& evaluation) {
@@ -15,7 +18,13 @@ const Output* DecisionCache::recall(Evaluation& evaluation) {
     roots_.insert(root);
     bytes_ += sizeof(Root) + bytes.size();
   }
-  for (node_ = root->node; node_->query;) descend(evaluation.answer(*node_->query));
+  try {
+    for (node_ = root->node; node_->query;) descend(evaluation.answer(*node_->query));
+  } catch (const InputError&) {
+    return nullptr;  // The code then asks for itself, and the refusal names its line.
+  } catch (const sim::CapReached&) {
+    return nullptr;
+  }
   return node_->output.get();
 }
 

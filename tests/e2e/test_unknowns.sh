@@ -51,6 +51,16 @@ END
 exits 1 locksim check oldest.json -o result.json
 exits 0 locksim replay result.json
 
+# With a pause, the search looks at this code before it runs it, and caches its questions.
+for faults in '{}' '{"pause": {"up_to": "1s"}}'; do
+  recipe clocks set-nx-px "$short_work, \"faults\": $faults" <<'END'
+  local mine = now()
+  ledger.behind = tonumber(redis.call("GETSET", "at", mine) or mine) > mine
+END
+  exits 2 locksim check clocks.json
+  shows err "clocks.lua:4: readings of now() from two processes"
+done
+
 recipe poll set-nx-px '"clients": {"work": "40s"}' <<'END'
   for _ = 1, 10000 do
     local grant = Base.acquire(self)
