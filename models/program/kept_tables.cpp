@@ -5,13 +5,25 @@
 
 #include <span>
 
-#include "models/program/reachable.hpp"
 #include "sim/text/text.hpp"
 
 namespace locksim::program {
 namespace {
 
 constexpr const char* path_field = "\nkept at";
+
+/// Pushes the key of each table directly inside `table` in turn, for `take` to pop.
+template <class Table, class Take>
+void for_each_inner_table(lua::Sandbox& lua, Table& table, const Take& take) {
+  const auto visit = [&](const Value& key, Table& inner) {
+    if (inner.kind != Value::Kind::table) return;
+    lua.push(key);
+    take(inner);
+  };
+  double place = 0;
+  for (Table& item : table.items) visit(Value::of_number(++place), item);
+  for (auto& field : table.fields) visit(field.first, field.second);
+}
 
 /// A path as Lua would write it.
 std::string shown(const Value& path) {
@@ -77,23 +89,34 @@ Value KeptTables::path_of(int index) const {
 }
 
 Value KeptTables::to_passed(int index) {
-  lua_State* state = lua_.state();
-  if (Value path = path_of(index); !path.is_nil()) return Value().set(path_field, std::move(path));
   Value value = lua_.to_value(index);
-  std::set<const void*> seen;
-  lua_pushvalue(state, index);
-  visit_reachable(state, seen, [&] {
-    if (path_of(-1).is_nil()) return;
-    lua_.refuse(
-        "a method is given or returns a new table that holds one of self, shared or ledger. Pass "
-        "that one on its own, or a copy");
-  });
+  lua_pushvalue(lua_.state(), index);
+  refer_to_kept(value);
   return value;
+}
+
+/// Pops the Lua value that `value` was read from.
+void KeptTables::refer_to_kept(Value& value) {
+  if (Value path = path_of(-1); !path.is_nil()) {
+    value = Value().set(path_field, std::move(path));
+  } else {
+    for_each_inner_table(lua_, value, [&](Value& inner) {
+      lua_rawget(lua_.state(), -2);
+      refer_to_kept(inner);
+    });
+  }
+  lua_pop(lua_.state(), 1);
 }
 
 void push_passed(lua::Sandbox& lua, MemoryView& memory, const Value& value) {
   const std::vector<Value>& path = value[path_field].items;
-  if (path.empty()) return lua.push(value);
+  if (path.empty()) {
+    lua.push(value);
+    return for_each_inner_table(lua, value, [&](const Value& inner) {
+      push_passed(lua, memory, inner);
+      lua_rawset(lua.state(), -3);
+    });
+  }
   memory.push_field(static_cast<int>(path[0].number.constant), path[1].text);
   for (const Value& key : std::span(path).subspan(2)) {
     lua.push(key);

@@ -19,13 +19,14 @@ class KeptTables {
 
   /// Refuses a table that lies in two places.
   void require_unshared() const;
-  /// The value at `index`, for push_passed. Refuses a new table that holds a kept one.
+  /// The value at `index`, for push_passed.
   Value to_passed(int index);
   /// Nil unless the value at `index` is a kept table.
   [[nodiscard]] Value path_of(int index) const;
 
  private:
   void add(Value& path);
+  void refer_to_kept(Value& value);
 
   lua::Sandbox& lua_;
   std::map<const void*, Value> paths_;  ///< Each is {memory, field, keys...}.

@@ -110,6 +110,12 @@ class VariableReader {
     const void* table = lua_topointer(state_, value);
     bool own = references_[table] == 1 && !key_orders_.contains(table) &&
                kept_.path_of(value).is_nil() && lua_getmetatable(state_, value) == 0;
+    // A copy of a list with a gap could have another length.
+    for (auto place = static_cast<int>(lua_objlen(state_, value)); own && place > 0; --place) {
+      lua_rawgeti(state_, value, place);
+      own = !lua_isnil(state_, -1);
+      lua_pop(state_, 1);
+    }
     for (lua_pushnil(state_); own && lua_next(state_, value) != 0;) {
       own = is_own_data(depth + 1, room);
       lua_pop(state_, 1);
@@ -128,8 +134,9 @@ class VariableReader {
   std::map<const void*, int> references_;
 };
 
-/// Where LuaJIT has integers, a loop's counter must stay the kind of number that it was. Adding a
-/// whole step in Lua keeps the kind. Replaces the old value on top of the stack.
+/// Where LuaJIT has integers, a loop's counter, limit and step must stay the kind of number that
+/// they were. Adding a whole step in Lua keeps the kind. Replaces the old value on top of the
+/// stack.
 void replace_number(lua::Sandbox& lua, double number) {
   lua_State* state = lua.state();
   const double old = lua_tonumber(state, -1);
@@ -159,9 +166,10 @@ void set_variables(lua::Sandbox& lua, const Value& data) {
     lua_Debug frame;
     lua_getstack(state, static_cast<int>(variable.items[0].number.constant), &frame);
     lua_getinfo(state, "f", &frame);
-    const bool counter =
-        index > 0 && lua_getlocal(state, &frame, index) == std::string_view("(for index)");
-    counter ? replace_number(lua, value.number.constant) : lua.push(value);
+    const char* name = index > 0 ? lua_getlocal(state, &frame, index) : "";
+    const bool counts = std::string_view(name).starts_with("(for ") &&
+                        lua_type(state, -1) == LUA_TNUMBER && value.kind == Value::Kind::number;
+    counts ? replace_number(lua, value.number.constant) : lua.push(value);
     index > 0 ? lua_setlocal(state, &frame, index) : lua_setupvalue(state, top + 1, -index);
     lua_settop(state, top);
   }

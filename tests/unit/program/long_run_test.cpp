@@ -65,6 +65,7 @@ TEST_CASE_FIXTURE(ConcreteClient, "folding a loop changes nothing that a method 
            "self.a, self.b = self.b, self.a sleep(1) note(a[1]) end",
            "self.a = { 1 } local a = self.a for i = 1, 60 do if i == 2 then self.b, self.a = a end "
            "sleep(1) end a[1] = 2 note(self.b[1])",
+           "local t = { 1, 2, 3, 4 } t[2] = nil for _ = 1, 60 do note(#t) end",
            "for x = 30, 1, -0.5 do note(x) end",
        }) {
     CAPTURE(body);

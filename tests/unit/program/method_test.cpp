@@ -111,7 +111,6 @@ TEST_CASE_FIXTURE(Client, "a mistake never passes as a failed attempt") {
       {"note(unique() < unique())", "mine.lua:3: this depends on the order of tokens"},
       {"note(string.char(192, 248, 248, 248, 248))", "mine.lua:3: this string is not UTF-8"},
       {"self.a = {} shared.b = { self.a } sleep(1)", "mine.lua:3: one table is kept in two places"},
-      {"self.a = {} return self:release({ self.a })", "mine.lua:3: a method is given"},
       {"redis.subscribe('a', 'b')", "mine.lua:3: this takes one channel"},
       {"redis.eval('return 1', {}, {}, 'a')", "mine.lua:3: eval takes"},
       {"redis.eval('return 1', { key = 'a' })", "mine.lua:3: eval takes"},
@@ -178,4 +177,16 @@ TEST_CASE_FIXTURE(Client, "what the oracle refuses names its line once") {
 TEST_CASE_FIXTURE(Client, "a table that is kept twice is named by both its places") {
   load_acquire("self.last = {} shared.all = { self.last }");
   CHECK_THROWS_WITH_AS(run(), doctest::Contains("(self.last, shared.all[...])"), InputError);
+}
+
+TEST_CASE_FIXTURE(Client, "a kept table stays itself inside a new one that is passed on") {
+  load_acquire("self.t = { 0 } local box = self:wrap() box[1].t[1] = 1 return self:bump { box }",
+               R"(function Lock:wrap() return { { t = self.t } } end
+                  function Lock:bump(boxes)
+                    sleep(1)
+                    local t = boxes[1][1].t
+                    t[1] = t[1] + 1
+                    note(t == self.t and self.t[1])
+                  end)");
+  CHECK(notes() == Lines{"2"});
 }
