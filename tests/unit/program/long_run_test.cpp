@@ -1,6 +1,9 @@
 // Concrete runs, which no cap of the search cuts short.
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <random>
 
 #include "tests/unit/program/bench.hpp"
 
@@ -115,4 +118,66 @@ TEST_CASE_FIXTURE(ConcreteClient, "an open order does not keep a long loop from 
   load_acquire("local all = redis.all.call('PING') for _ = 1, 20000 do sleep(1) end note(#all)");
   replies = {Value::of_items({{}, ok})};
   CHECK(notes() == Lines{"2"});
+}
+
+TEST_CASE("a loop does what the same turns do with goto, which is never folded") {
+  const Lines statements{"sleep(1)",
+                         "note(n .. ' ' .. a[1] .. ' ' .. b[1])",
+                         "n = n + choose(2)",
+                         "bump()",
+                         "a[1] = a[1] + 1",
+                         "a, b = b, a",
+                         "a = { b[1] + 1 }",
+                         "b = a",
+                         "a = self.x",
+                         "b = self.list[1]",
+                         "self.x = { n }",
+                         "self.x[1] = self.x[1] + 2",
+                         "self.x, self.list[1] = self.list[1], self.x",
+                         "table.insert(self.list, 1, { n }) self.list[3] = nil",
+                         "self.n = (self.n or 0) + a[1]",
+                         "a = self:kept()",
+                         "pcall(function() for _ = 1, 3 do n = n + 1 sleep(1) end end)",
+                         "if i % 3 == 0 then a, b = self.x, a end",
+                         "if i == 2 then self.x = { 7 } end",
+                         "if i < 3 then all = redis.all.call('PING') end",
+                         "if i < 3 then redis.all.call('PING') end",
+                         "if all[1] then n = n + 1 end",
+                         "if i == 9 and all[3] then b = a end",
+                         "n = n + select(2, next(self.set))",
+                         "time = now()"};
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat
+  for (int round = 0; round < 40; ++round) {
+    const auto draw = [&](int count) {
+      std::string code;
+      while (count-- > 0) code += statements[random() % statements.size()] + "\n";
+      return code;
+    };
+    const std::string before = draw(2);
+    const std::string turn = draw(4);
+    CAPTURE(before);
+    CAPTURE(turn);
+    const auto notes = [&](bool searching, const std::string& loop) {
+      Client client;
+      client.options.searching = searching;
+      client.oracle.order = round;
+      client.replies.assign(20, Value::of_items({{}, {}, ok}));
+      client.load_acquire(
+          fmt::format(R"(local i, n, a, b, all, time = 0, 0, {{ 1 }}, {{ 2 }}, {{}}, now()
+        local bump = {}
+        self.x, self.list, self.set = {{ 3 }}, {{ {{ 4 }} }}, {{ [unique()] = 1, [unique()] = 2 }}
+        {} {} a[1] = a[1] + 100
+        note(table.concat({{ n, a[1], b[1], self.x[1], self.list[1][1], self.n or 0 }}, " ")))",
+                      round % 2 == 0 ? "function() n = n + 1 end" : "math.randomseed", before,
+                      loop),
+          "function Lock:kept() sleep(1) return self.x end");
+      return client.notes();
+    };
+    const Lines expected =
+        notes(true, "::again:: i = i + 1 " + turn + "if i < 12 then goto again end");
+    REQUIRE_FALSE(expected.empty());
+    for (const bool searching : {true, false}) {
+      CHECK(notes(searching, "while i < 12 do i = i + 1 " + turn + "end") == expected);
+    }
+  }
 }
