@@ -33,7 +33,31 @@ Raised::Raised(Value raised, std::string place)
       value(std::move(raised)),
       where(std::move(place)) {}
 
-Sandbox::Sandbox() : state_(lua_newstate(Budget::allocate, &budget_), lua_close) {
+class Sandbox::OracleWithLine : public Oracle {
+ public:
+  explicit OracleWithLine(Sandbox& lua) : lua_(lua) {}
+
+  bool at_most_zero(const Sum& sum) override { return ask(&Oracle::at_most_zero, sum); }
+  int choose(int options) override { return ask(&Oracle::choose, options); }
+  int choose_order(int options) override { return ask(&Oracle::choose_order, options); }
+  std::string fresh_token() override { return ask(&Oracle::fresh_token); }
+  Sum remainder(const Sum& sum, Millis modulus) override {
+    return ask(&Oracle::remainder, sum, modulus);
+  }
+
+ private:
+  template <class Answer, class... Parameters, class... Arguments>
+  Answer ask(Answer (Oracle::*question)(Parameters...), const Arguments&... arguments) {
+    if (lua_.oracle_ == nullptr) lua_.refuse("times and choices belong inside a method");
+    return lua_.with_line([&] { return (lua_.oracle_->*question)(arguments...); });
+  }
+
+  Sandbox& lua_;
+};
+
+Sandbox::Sandbox()
+    : state_(lua_newstate(Budget::allocate, &budget_), lua_close),
+      oracle_with_line_(std::make_unique<OracleWithLine>(*this)) {
   if (!state_) throw std::bad_alloc();
   luaJIT_setmode(state(), 0, LUAJIT_MODE_ENGINE | LUAJIT_MODE_OFF);
   run(nullptr, [this] {
@@ -182,6 +206,9 @@ void Sandbox::throw_failure(int status) {
     // The message does not say which value it was, and the newest is the likeliest.
     const auto* length = unknowns_.empty() ? nullptr : std::get_if<Length>(&unknowns_.back());
     if (length != nullptr) refuse_length(*length);
+    if (!unknowns_.empty() && std::holds_alternative<Fragment>(unknowns_.back())) {
+      refuse_fragment(std::get<Fragment>(unknowns_.back()));
+    }
     if (!unknowns_.empty() || !spelled_times_.empty()) {
       refuse_time(contains(message, "'for' ") ? "counting up to a time in a `for` loop"
                                               : "passing a time to this function");
@@ -192,11 +219,6 @@ void Sandbox::throw_failure(int status) {
     message.erase(0, end + place.size());
   }
   refuse(message);
-}
-
-Oracle& Sandbox::oracle() {
-  if (oracle_ == nullptr) refuse("times and choices belong inside a method");
-  return *oracle_;
 }
 
 std::vector<std::size_t> Sandbox::pick_order(const std::vector<std::string>& names) {
@@ -315,6 +337,11 @@ std::string Sandbox::where() const {
   return line_ == 0 ? file_ : fmt::format("{}:{}", file_, line_);
 }
 
+std::string Sandbox::at_line(const std::string& message) const {
+  const std::string place = where() + ": ";
+  return message.starts_with(place) ? message : place + message;
+}
+
 void Sandbox::raise(Value value) const { throw Raised(std::move(value), where()); }
 
 void Sandbox::refuse(std::string_view mistake) const {
@@ -331,6 +358,11 @@ void Sandbox::refuse_time(std::string_view use) const {
 void Sandbox::refuse_spelling(std::string_view text, std::string_view use) const {
   with_line([&] { locksim::refuse_spelling(text, use); });
   std::terminate();
+}
+
+void Sandbox::refuse_fragment(const Fragment& fragment) {
+  std::tie(file_, line_) = fragment.place;
+  refuse_spelling(fragment.within, "cutting this string here");
 }
 
 void Sandbox::refuse_length(const Length& length) const {

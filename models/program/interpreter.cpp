@@ -7,6 +7,7 @@
 
 #include "models/builtin_files.hpp"
 #include "models/lua/library.hpp"
+#include "models/program/asserts.hpp"
 #include "models/scenario/catalog.hpp"
 #include "sim/text/duration.hpp"
 #include "sim/text/text.hpp"
@@ -55,13 +56,8 @@ Interpreter::Interpreter(SourceFiles& files, FileLoader loader)
       return 1;
     });
     define("range", [this](lua_State* lua) {
-      Range range;
-      try {
-        range = parse_range(lua::text_argument(lua, 1));
-      } catch (const InputError& error) {
-        lua_.refuse(error.what());
-      }
-      lua_.push(value_of(range));
+      const std::string_view text = lua::text_argument(lua, 1);
+      lua_.push(value_of(lua_.with_line([&] { return parse_range(text); })));
       return 1;
     });
     define("library", [this](lua_State* lua) {
@@ -201,6 +197,8 @@ void Interpreter::inspect(LoadedProgram& program, ProgramRole role, const std::s
                                  file, declarer, role == ProgramRole::recipe ? "Lock" : "Job",
                                  declarer));
   }
+  lua_pushvalue(state, table);
+  program.asserts = can_assert(lua_, files_);
   lua_getfield(state, table, "database");
   program.has_database = lua_istable(state, -1);
   lua_getfield(state, table, "class");

@@ -50,8 +50,6 @@ class LuaProgram : public Program {
       const std::string text = lowered(scenario_.files.at(file));
       const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
       has_user_files_ = has_user_files_ || !is_builtin(file);
-      // As in `declare`, so that a computed name cannot report to a property that is not checked.
-      if (mentions("assert")) properties_.insert("assertions");
       uses_ledger_ = uses_ledger_ || mentions("ledger");
       uses_script_cache_ = uses_script_cache_ || mentions("evalsha") || mentions("\"script\"") ||
                            mentions("'script'");
@@ -101,6 +99,7 @@ class LuaProgram : public Program {
     methods_.insert(program.methods.begin(), program.methods.end());
     for (const Value& property : program.about["properties"].items)
       properties_.insert(property.text);
+    if (program.asserts) properties_.insert(assertions_property);
     if (!is_builtin(file)) purity_.watch(file, program.reference);
     return program;
   }
@@ -143,7 +142,7 @@ class LuaProgram : public Program {
     }
     Host* host = services_ ? services_->host() : nullptr;
     if (lua_toboolean(state, 2) != 0) {
-      host != nullptr ? host->passed(property) : void(checks_passed_.insert(property));
+      host != nullptr ? host->passed(property) : runner_->passed(property);
       return 0;
     }
     const std::string sentence(lua::text_argument(state, 3));
@@ -182,10 +181,8 @@ class LuaProgram : public Program {
   void step(Value& packed, const Value& answer, Memories& memories, Oracle& oracle) {
     Continuation continuation = Continuation::unpack(std::move(packed));
     const auto group = static_cast<std::size_t>(continuation.group);
-    checks_passed_.clear();
     runner_->advance(continuation, answer, memories, oracle, objects_.at(group),
                      scenario_.groups[group].lock.file);
-    memories.footprint.checks_passed = checks_passed_;
     // Every finished task is the same.
     if (continuation.frames.empty()) continuation = {};
     packed = std::move(continuation).pack();
@@ -208,7 +205,6 @@ class LuaProgram : public Program {
   std::vector<int> objects_;  ///< For each group, a kept table.
   std::set<std::string> methods_;
   std::set<std::string> properties_;
-  std::set<std::string> checks_passed_;  ///< In the present step.
   bool has_user_files_ = false;
   bool uses_ledger_ = false;
   bool uses_script_cache_ = false;

@@ -60,8 +60,7 @@ Runner::Runner(Interpreter& interpreter, Vet vet)
       loops_(lua_, journal_, memory_) {
   define_natives(interpreter);
   lua_.on_loop = [this](int loop) {
-    // A search stops a long method at a cap instead.
-    if (!lua_.searching && continuation_ != nullptr && loops_.on_loop(loop)) suspend();
+    if (continuation_ != nullptr && loops_.on_loop(loop)) suspend();
   };
 }
 
@@ -98,11 +97,17 @@ void Runner::require_task() const {
   }
 }
 
+void Runner::passed(const std::string& property) {
+  // A database's `holdings` runs outside any step, to draw a trace.
+  if (continuation_ != nullptr) memory_.footprint().checks_passed.insert(property);
+}
+
 void Runner::advance(Continuation& continuation, const Value& answer, Memories& memories,
                      Oracle& oracle, int objects, const std::string& place) {
   objects_ = objects;
   if (!continuation.action.is_nil()) append(continuation.frames.back(), Recorded::answer, answer);
   continuation.action = {};
+  memories.footprint = {};
   TaskState task{std::move(continuation), std::move(memories)};
   step_in_any_order(task, oracle,
                     [&](TaskState& tried, Oracle& asked) { run_to_action(tried, asked, place); });
@@ -198,9 +203,7 @@ int Runner::push_all(const std::vector<Value>& values) {
 
 void Runner::write_back() {
   memory_.write_back();
-  memory_.push_tables();
-  require_unshared_tables(lua_, -1);
-  lua_pop(lua_.state(), 1);
+  KeptTables(lua_, memory_).require_unshared();
 }
 
 void Runner::finish_frame(Recorded kind, Value outcome) {
