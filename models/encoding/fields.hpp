@@ -45,7 +45,10 @@ void visit(Visitor& visitor, const Layout& layout, Task& task) {
   visitor.term(task.answer);
   visitor.due(task.due);
   visitor.number(task.connection);
-  if (!task.is_main()) visitor.number(task.name);
+  if (!task.is_main()) {
+    visitor.number(task.name);
+    visitor.due(task.resume);
+  }
   visitor.number(task.status);
   if (task.status == Task::Status::calling) visitor.number(task.yes);
   if (layout.delays) visitor.flags(task.paused);

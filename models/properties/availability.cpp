@@ -24,12 +24,16 @@ class Availability final : public Monitor {
   }
 
  private:
+  /// A client's fact: it has started, and has yet to ask for a lock.
+  static constexpr std::uint8_t preparing = 0;
+
   [[nodiscard]] bool is_newcomer(int client) const { return world_.setup.clients[client].newcomer; }
 
   [[nodiscard]] bool is_busy(int index) const {
     const Client& client = world_.state.clients[index];
-    return client.inside != Access::none || world_.process_at(index).resume != no_instant ||
-           std::ranges::any_of(client.tasks, &Task::paused) ||
+    return client.inside != Access::none || find_fact(client.facts, preparing, 0) != nullptr ||
+           world_.process_at(index).resume != no_instant ||
+           std::ranges::any_of(client.tasks, &Task::is_paused) ||
            std::ranges::any_of(client.messages, &Message::delayed) ||
            (is_newcomer(index) && !client.started && !client.tasks.empty());
   }
@@ -75,13 +79,19 @@ class Availability final : public Monitor {
   }
 
   void on_client(const ClientChanged& change) {
-    if (change.kind == ClientChanged::Kind::started) break_quiet();
+    if (change.kind == ClientChanged::Kind::started) {
+      set_fact(world_.client(change.client).facts, {preparing});
+      break_quiet();
+    }
+    if (ends_main_task(change)) erase_fact(world_.client(change.client).facts, preparing, 0);
     if (ends_main_task(change) && is_newcomer(change.client)) world_.abandon();
   }
 
   void on_report(const Reported& report) {
     const Report what = report.action.report;
     if (what == Report::enter) break_quiet();
+    if (what == Report::attempt || what == Report::queueing)
+      erase_fact(world_.client(report.client).facts, preparing, 0);
     if (!is_newcomer(report.client)) return;
     if (what == Report::failed) blame(report.client, report.action.key, "is refused the lock");
     if (what != Report::enter) return;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/properties/properties.hpp"
 #include "models/world/clocks.hpp"
@@ -42,7 +43,7 @@ class FencingOrder final : public Monitor {
 
   void on_request(const RequestRan& request) {
     const Client& client = world_.state.clients[request.client];
-    if (client.phase != Phase::acquire || request.message.connection != main_connection) return;
+    if (!serves_attempt(client, request.message)) return;
     // Only Redis says whether a request wrote.
     const bool on_redis =
         world_.scenario.deployment.is_redis() && request.message.server != world_.setup.database;
@@ -107,8 +108,8 @@ class FencingOrder final : public Monitor {
       if (other == own || other->kind != handed || other->key != token.key) continue;
       const Fact earlier = *std::min(own, other);
       const Fact later = *std::max(own, other);
-      if (!judge_at_most_zero(world_, {}, number_in(later.value) - number_in(earlier.value)))
-        continue;
+      const Sum rise = number_in(later.value) - number_in(earlier.value);
+      if (!std::isnan(rise.constant) && !judge_at_most_zero(world_, {}, rise)) continue;
       return violate(
           {token.witness, other->witness, key_name(token.key), [&](const Violated::Speller& spell) {
              return fmt::format("token {} was issued to {} after token {} to {}",

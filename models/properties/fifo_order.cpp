@@ -18,7 +18,7 @@ class FifoOrder final : public Monitor {
 
  private:
   enum Kind : std::uint8_t {
-    // The global facts, in the order of the queue.
+    // The global facts, in the order of the queue. The number is 1 for a place at the database.
     waiter,
     paused_waiter,
     /// A client's: its next request gives it its place.
@@ -27,14 +27,16 @@ class FifoOrder final : public Monitor {
 
   void on_request(const RequestRan& request) {
     const Client& client = world_.state.clients[request.client];
-    if (client.phase != Phase::acquire || request.message.connection != main_connection ||
-        request.message.server == world_.setup.database ||
-        find_fact(client.facts, queueing, 0) == nullptr) {
+    if (!serves_attempt(client, request.message) || find_fact(client.facts, queueing, 0) == nullptr)
       return;
-    }
-    erase_fact(world_.client(request.client).facts, queueing, 0);
-    queue_.push_back(
-        {.kind = waiter, .key = key_of(request.client, client.key), .client = request.client});
+    // The database's order counts only among clients that ask no other server.
+    const bool at_database = request.message.server == world_.setup.database;
+    if (at_database && std::ranges::count(queue_, request.client, &Fact::client) > 0) return;
+    if (!at_database) leave_queue(request.client);
+    queue_.push_back({.kind = waiter,
+                      .key = key_of(request.client, client.key),
+                      .number = at_database ? 1 : 0,
+                      .client = request.client});
   }
 
   void on_report(const Reported& report) {
@@ -54,9 +56,11 @@ class FifoOrder final : public Monitor {
   // A client that no server has heard from comes last.
   void judge_grant(int client, std::uint8_t key) {
     count_test();
+    const auto own = std::ranges::find(queue_, client, &Fact::client);
     for (const Fact& ahead : queue_) {
       if (ahead.client == client) return;
       if (ahead.kind == waiter && ahead.key == key &&
+          (own == queue_.end() || ahead.number == own->number) &&
           !(is_reader(client) && is_reader(ahead.client))) {
         return violate({client, ahead.client, key_name(key)});
       }

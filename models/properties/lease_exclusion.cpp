@@ -16,6 +16,8 @@ class LeaseExclusion final : public Exclusion {
     observe(&LeaseExclusion::on_client);
   }
 
+  void judge_as_format_1() override { counts_nested_leases_ = false; }
+
  private:
   /// A client has one for each key that it has been granted. Its value is the clock reading at
   /// which the lease ends, or nil if it never does.
@@ -58,6 +60,8 @@ class LeaseExclusion final : public Exclusion {
       case Report::granted:
         return set_lease(report, key);
       case Report::reentered:
+        if (!counts_nested_leases_) return;
+        [[fallthrough]];
       case Report::renewed:
         if (find_fact(facts, lease, key) == nullptr || report.action.value["lease"].is_nil())
           return;
@@ -81,6 +85,8 @@ class LeaseExclusion final : public Exclusion {
     remove_where(world_.client(change.client).facts,
                  [](const Fact& fact) { return fact.kind == lease; });
   }
+
+  bool counts_nested_leases_ = true;
 };
 
 }  // namespace

@@ -73,6 +73,15 @@ class Monitor {
   bool blind_spot_ = false;
 };
 
+/// Whether the request comes from an `acquire`, or from a task for which that waits.
+inline bool serves_attempt(const Client& client, const Message& request) {
+  const Task* main = client.task(main_connection);
+  return client.phase == Phase::acquire &&
+         (request.connection == main_connection ||
+          (main != nullptr && main->status == Task::Status::waiting &&
+           request.connection < first_closed_connection));
+}
+
 inline bool ends_main_task(const ClientChanged& change) {
   return change.kind == ClientChanged::Kind::main_finished ||
          change.kind == ClientChanged::Kind::main_died;

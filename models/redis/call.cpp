@@ -18,6 +18,8 @@ constexpr std::size_t most_elements = 1000;
 /// a stock which falls from 100 and is raised to 100 again does not strike it.
 constexpr int growth_cap = 37;
 
+bool is_distant(const Sum& time_left) { return time_left.constant > sim::longest_duration; }
+
 [[noreturn]] void refuse_size(std::size_t limit, const char* things) {
   throw sim::CapReached(fmt::format("a Redis server holds over {} {}", limit, things));
 }
@@ -120,6 +122,25 @@ std::size_t Call::remove_elements(const Words& words, Type type) {
 void Call::set_expiry(Key& key, const std::optional<Sum>& due) {
   key.timer = due ? host.timer(*due) : "";
   key.deadline.reset();
+  key.date.reset();
+  if (due && (host.keeps_dates() || is_distant(*due - host.now())))
+    key.date = *due + host.clock_offset();
+}
+
+Sum Call::expiry_date(const Key& key) {
+  host.shows_date();
+  return key.date ? *key.date : wall_deadline(key);
+}
+
+Sum Call::due_of(const Key& key) {
+  const bool is_dated =
+      key.date && is_distant(*key.date - static_cast<double>(wall_epoch) - host.now());
+  return is_dated ? *key.date - host.clock_offset() : host.due(key.timer);
+}
+
+Sum Call::time_left(const Key& key) {
+  const Sum left = due_of(key) - host.now();
+  return is_distant(left) && left.instant_weight() == 0 ? left : host.time_left(key.timer);
 }
 
 Sum Call::wall_deadline(const Key& key) {

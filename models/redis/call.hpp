@@ -44,6 +44,11 @@ class Call {
   /// Sets or clears a key's TTL. `due` is a true time, and not before now.
   void set_expiry(Key& key, const std::optional<Sum>& due);
   Sum wall_deadline(const Key& key);
+  /// As EXPIRETIME gives it.
+  Sum expiry_date(const Key& key);
+  /// The true time at which a key with a TTL expires.
+  Sum due_of(const Key& key);
+  Sum time_left(const Key& key);
 
   /// The sum of a stored counter and a step.
   Sum count(const Sum& before, const Sum& step) const;

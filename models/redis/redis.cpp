@@ -103,7 +103,8 @@ class Master final : public Redis {
           expired.push_back(std::move(key));
           continue;
         }
-        call.set_expiry(key, due);
+        key.timer = host.timer(due);
+        key.deadline.reset();
       }
       live.push_back(std::move(key));
     }

@@ -16,7 +16,7 @@ void members(Element& element, Visit&& visit) {
 }
 template <class Visit>
 void members(Key& key, Visit&& visit) {
-  visit(key.name, key.type, key.elements, key.timer, key.deadline);
+  visit(key.name, key.type, key.elements, key.timer, key.deadline, key.date);
 }
 template <class Visit>
 void members(Session& session, Visit&& visit) {

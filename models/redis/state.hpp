@@ -48,6 +48,9 @@ struct Key {
   std::vector<Element> elements;  ///< One for a string. In insertion order, or by score.
   std::string timer;              ///< Empty if the key has no TTL, and in snapshots.
   std::optional<Sum> deadline;    ///< By the wall clock. Kept only if the timer does not give it.
+  /// The wall-clock time that was asked for, where the timer only comes near it: under drift, and
+  /// for a TTL of more than a day.
+  std::optional<Sum> date;
 };
 
 template <class Test>

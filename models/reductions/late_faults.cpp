@@ -1,6 +1,7 @@
 // Leaves out: the moments at which a fault would begin before it can hold anything up.
 //
-// - A pause is tried only before an act of its process. Until one is due, it stops nothing, and no
+// - A pause of a process is tried only before one of its acts. Until one is due, it stops nothing,
+// and no
 //   client of the process can change its phase.
 // - A pause, a crash or a death is not tried before an act that nobody else can see or change. To
 //   strike before the next act instead leaves the same state. The last act of a phase always counts
@@ -14,6 +15,7 @@
 #include "models/world/clients/program_call.hpp"
 #include "models/world/clients/progress.hpp"
 #include "models/world/fault_budget.hpp"
+#include "models/world/faults/client_faults.hpp"
 #include "models/world/network/closing.hpp"
 
 namespace locksim::world {
@@ -108,7 +110,8 @@ void begin_faults_late(const ReducedWorld& reduced) {
   const Setup& setup = reduced.world.setup;
   Shortcuts& shortcuts = reduced.world.shortcuts;
   shortcuts.faults_before_act = LateFaults(reduced);
-  shortcuts.faults_as_events &= ~setup.of_kind(FaultKind::pause);
+  shortcuts.faults_as_events &=
+      ~faults_where(reduced.world, setup.of_kind(FaultKind::pause), std::not_fn(can_outlast_phase));
   if (!setup.replicated) {
     shortcuts.faults_as_events &= ~setup.of_kind(FaultKind::partition, FaultKind::node_stall);
   }

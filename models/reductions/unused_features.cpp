@@ -1,7 +1,7 @@
 // Leaves out: what only a Feature needs, for as long as no program has used it. That is the offsets
-// of wall clocks that nobody reads, the origins of monotonic clocks whose readings stay in their
-// process, whose write a replica has, lost connections, and timeouts that cannot fire because no
-// command blocks and no fault holds a reply up.
+// of wall clocks and the expiry dates that nobody reads, the origins of monotonic clocks whose
+// readings stay in their process, whose write a replica has, lost connections, and timeouts that
+// cannot fire because no command blocks and no fault holds a reply up.
 //
 // Sound because the rules `require` a feature before they depend on it, and the first time that
 // happens the search starts over with it. So a search that ends has kept all that it has used.
@@ -19,6 +19,7 @@ UsedFeatures::UsedFeatures(const Setup& setup, Reductions reductions) {
   if (!reductions.has(Reduction::unused_features)) assumed_ = ~bit(Feature::named_nodes);
   assume(Feature::client_wall_clock, !setup.clock_faults);
   assume(Feature::server_wall_clock, !setup.clock_faults || setup.replicated);
+  assume(Feature::expiry_dates, setup.of_kind(FaultKind::clock_drift) == 0);
   assume(Feature::named_nodes, !reductions.has(Reduction::symmetry));
   assume(Feature::blocking_commands, setup.can_hang);
   assume(Feature::waits_for_replicas, !setup.replicated);

@@ -60,6 +60,10 @@ class Host : public Oracle {
   /// As the server's own clock measures it.
   virtual Sum time_left(const std::string& timer) { return due(timer) - now(); }
   virtual bool drifts() { return false; }
+  /// Whether to keep the wall-clock time for which each timer is set.
+  virtual bool keeps_dates() { return false; }
+  /// Says that such a time is about to show.
+  virtual void shows_date() {}
 
   /// The token of the calling connection. Keep it in the data only while there is state for it.
   virtual std::string connection() = 0;

@@ -18,6 +18,9 @@ namespace locksim {
 namespace world {
 namespace {
 
+// A watchdog that has outlived its client renews for ever, so a random run follows it only so far.
+constexpr std::size_t last_events_per_client = 50;
+
 Millis time_scale_of(const Scenario& scenario) {
   Millis scale = std::max<Millis>(4 * scenario.latency.max, 1);
   for (const ClientGroup& group : scenario.groups) {
@@ -31,7 +34,7 @@ Millis time_scale_of(const Scenario& scenario) {
 
 RuleOptions rules_for(const ModelOptions& options, const Interests& interests) {
   RuleOptions rules = options.rules;
-  rules.room_for_jumps = !options.format_1_schedule;
+  rules.as_format_1 = options.format_1_schedule;
   rules.newcomers = interests.newcomers;
   return rules;
 }
@@ -87,9 +90,11 @@ class SystemModel final : public sim::Model {
   sim::Outcome start(sim::Step& step) override {
     world_.arena.clear();
     if (recorder_) recorder_->clear();
+    events_after_clients_ = 0;
     return begin_run(world_, step);
   }
   sim::Outcome fire(sim::EventId event, sim::Step& step) override {
+    events_after_clients_ = world_.state.globals.main_tasks == 0 ? events_after_clients_ + 1 : 0;
     return world::fire(world_, EventKey::of(event), step);
   }
 
@@ -102,8 +107,10 @@ class SystemModel final : public sim::Model {
 
   [[nodiscard]] bool settled() const override {
     const State& state = world_.state;
-    return state.globals.main_tasks == 0 && state.globals.opening == no_instant &&
-           !world_.setup.options.newcomers &&
+    if (state.globals.main_tasks > 0 || state.globals.opening != no_instant ||
+        world_.setup.options.newcomers)
+      return false;
+    return events_after_clients_ > last_events_per_client * state.clients.size() ||
            std::ranges::all_of(state.clients, [](const Client& client) {
              return client.messages.empty() && client.tasks.empty();
            });
@@ -188,6 +195,7 @@ class SystemModel final : public sim::Model {
   Codec codec_;
   std::optional<Recorder> recorder_;
   std::unique_ptr<Monitor> monitor_;
+  std::size_t events_after_clients_ = 0;
   FaultSet struck_ = 0;
   State loaded_;
   sim::Arena::Mark loaded_atoms_;

@@ -149,12 +149,26 @@ Sum measured_time_left(World& world, const Clock& clock, const Sum& due) {
   return left + pick_error(world, rate / (1 - rate), left);
 }
 
+Sum drift_in(World& world, const Clock& clock, const Sum& sum) {
+  if (clock.drift == 0 || std::ranges::count_if(sum.parts, is_instant) < 2) return {};
+  // Its schedules have no sizes for these errors, and count the ones that they have.
+  if (world.setup.options.as_format_1) return {};
+  return pick_error_of_durations(world, drift_rate(world, clock), sum);
+}
+
+const Clock& worst_clock(const World& world, const Clock& clock) {
+  const Clock* worst = &clock;
+  for (const Process& process : world.state.processes) {
+    if (drift_rate(world, process.clock) > drift_rate(world, *worst)) worst = &process.clock;
+  }
+  return *worst;
+}
+
 Term with_durations_measured(World& world, const Clock& clock, Term value) {
   if (clock.drift == 0 || !value.shape->has_duration) return value;
   std::vector<Ref> refs(value.refs, value.refs + value.shape->slots);
   const Value measured = with_times_changed(decode(value.shape->text), [&](const Sum& time) {
-    if (std::ranges::count_if(time.parts, is_instant) < 2) return time;
-    Sum error = pick_error_of_durations(world, drift_rate(world, clock), resolve(time, value.refs));
+    Sum error = drift_in(world, clock, resolve(time, value.refs));
     for (Summand& part : error.parts) {
       refs.push_back({Ref::quantity, part.variable});
       part.variable = static_cast<sim::Variable>(refs.size() - 1);

@@ -26,6 +26,10 @@ Range drifted(const World& world, const Clock& clock, Millis length);
 Sum drift_until(World& world, const Clock& clock, const Sum& end, Millis spread = 0);
 /// The time left until `due`, as the clock measures it.
 Sum measured_time_left(World& world, const Clock& clock, const Sum& due);
+/// The error with which the clock measured the durations in a sum.
+Sum drift_in(World& world, const Clock& clock, const Sum& sum);
+/// The clock that can be furthest off, of this one and the clients'.
+const Clock& worst_clock(const World& world, const Clock& clock);
 /// `value` with each duration in it as the clock measured it, for another machine to use.
 Term with_durations_measured(World& world, const Clock& clock, Term value);
 

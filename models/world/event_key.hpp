@@ -11,7 +11,7 @@ enum class EventKind : std::uint8_t {
   wake,     ///< The index is the task's connection.
   arrival,  ///< The index is a message.
   timeout,  ///< Likewise.
-  resume,
+  resume,   ///< A process, or the background task on this connection.
   // A server's.
   timer,
   replicate,

@@ -28,8 +28,9 @@ struct RuleOptions {
   bool plain_time = false;
   /// Each group has one more client, which starts only if an observer starts it.
   bool newcomers = false;
-  /// A start by the wall clock comes late enough for a jump to bring it forward.
-  bool room_for_jumps = true;
+  /// For a schedule from format 1 of results. A start by the wall clock leaves no room for a jump,
+  /// and a duration that is passed on has no error.
+  bool as_format_1 = false;
   RedisTimings redis;
 };
 

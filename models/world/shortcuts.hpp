@@ -12,6 +12,7 @@ enum class Feature : std::uint8_t {
   client_wall_clock,
   server_wall_clock,
   shared_monotonic_time,  ///< A reading leaves its process.
+  expiry_dates,           ///< A program reads when a key expires.
   named_nodes,
   blocking_commands,
   waits_for_replicas,

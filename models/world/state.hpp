@@ -54,6 +54,7 @@ struct Task {
   Term continuation;
   Term answer;
   Instant due = no_instant;
+  Instant resume = no_instant;  ///< The end of a pause that began while it was not acting.
   std::uint16_t name = 0;
   ConnectionId connection = main_connection;
   Status status = Status::answered;
@@ -65,8 +66,11 @@ struct Task {
   [[nodiscard]] bool is_blocked() const {
     return status == Status::calling || status == Status::waiting;
   }
+  [[nodiscard]] bool is_paused() const { return paused || resume != no_instant; }
   /// Only a pause of its process keeps it from running.
-  [[nodiscard]] bool is_ready() const { return due == no_instant && !is_blocked(); }
+  [[nodiscard]] bool is_ready() const {
+    return due == no_instant && resume == no_instant && !is_blocked();
+  }
 };
 
 /// A request and then its reply, or a message that goes one way.

@@ -75,8 +75,8 @@ std::set<std::string> read_expire_conditions(const Words& words) {
 /// A key with no TTL counts as having an endless one.
 bool condition_met(Call& call, const Key& key, const Sum& due, const std::string& condition) {
   if (key.timer.empty()) return condition == "NX" || condition == "LT";
-  if (condition == "GT") return call.host.less(call.host.due(key.timer), due);
-  if (condition == "LT") return call.host.less(due, call.host.due(key.timer));
+  if (condition == "GT") return call.host.less(call.due_of(key), due);
+  if (condition == "LT") return call.host.less(due, call.due_of(key));
   return condition == "XX";
 }
 
@@ -104,7 +104,7 @@ Value ttl(Call& call, const Words& words) {
   const Key* key = call.find(words[1]);
   if (key == nullptr) return Value::of_number(-2);
   if (key->timer.empty()) return Value::of_number(-1);
-  const Sum millis = unit.absolute ? call.wall_deadline(*key) : call.host.time_left(key->timer);
+  const Sum millis = unit.absolute ? call.expiry_date(*key) : call.time_left(*key);
   if (unit.millis == 1) return Value::of_number(millis);
   return Value::of_number(call.host.floor((millis + unit.millis / 2) / unit.millis));
 }

@@ -20,9 +20,9 @@ Instant end_of_wait(World& world, int client, const Task& task, const ActionPatt
     if (length.instant_weight() != 0) {
       throw InputError("this waits for a clock reading. Subtract `now()` from it");
     }
-    if (wait.measured) {
-      length = length + drift_until(world, clock, as_sum(world, world.now()) + length, wait.spread);
-    }
+    length = length + (wait.measured ? drift_until(world, clock,
+                                                   as_sum(world, world.now()) + length, wait.spread)
+                                     : drift_in(world, clock, length));
     if (judge_at_most_zero(world, {}, length)) return world.after({0, wait.spread});
     return world.step->at(Sum::of_instant(world.now()) + length, wait.spread);
   } catch (const InputError&) {

@@ -20,7 +20,7 @@ Millis greatest_lead(const Setup& setup) {
   for (const Fault& fault : setup.scenario.faults) {
     if (fault.kind == FaultKind::clock_skew) lead += fault.up_to;
     if (fault.kind == FaultKind::clock_jump && !fault.clients.empty() &&
-        setup.options.room_for_jumps) {
+        !setup.options.as_format_1) {
       lead += fault.forward * fault.max;
     }
   }

@@ -45,6 +45,7 @@ void list_client_events(const World& world, int index, std::vector<sim::Event>& 
   const Client& client = world.state.clients[index];
   for (const Task& task : client.tasks) {
     add(events, task.due, EventKind::wake, index, task.connection);
+    add(events, task.resume, EventKind::resume, index, task.connection);
   }
   Instant deadline = no_instant;
   for (std::size_t i = 0; i < client.messages.size(); ++i) {
@@ -122,6 +123,10 @@ void pass_to_rule(World& world, EventKey event) {
       run_ready_task(world, actor);
       return resend_requests(world, actor);
     case EventKind::resume:
+      if (event.index != main_connection) {
+        resume_task(world, actor, static_cast<ConnectionId>(event.index));
+        return run_ready_task(world, actor);
+      }
       resume_process(world, actor);
       for (const int member : world.process_at(actor).clients) resend_requests(world, member);
       return;
@@ -203,6 +208,8 @@ sim::EventName event_name(const World& world, EventKey event) {
       return {world.client_name(actor), "timeout", "",
               world.state.clients[actor].messages[event.index].connection};
     case EventKind::resume: {
+      if (event.index != main_connection)
+        return {world.client_name(actor), "resume", "", event.index};
       const int first = std::ranges::min(world.process_at(actor).clients, {},
                                          [&](int client) { return world.client_identity[client]; });
       return {world.client_name(first), "resume"};

@@ -38,7 +38,9 @@ void run_ready_task(World& world, int client) {
   if (ready == owner.tasks.end() || is_paused(world, client)) return;
   int actions = 0;
   for (Task* task = &*ready; task != nullptr && task->is_ready() && world.running();) {
+    const ConnectionId connection = task->connection;
     if (strike_before_act(world, client, *task)) return;
+    task = owner.task(connection);  // The death of another task moves it.
     if (task->status == Task::Status::answered) {
       run_code(world, client, *task);
     } else if (++actions > most_actions_at_once) {

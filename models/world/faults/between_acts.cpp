@@ -8,23 +8,54 @@ namespace locksim::world {
 namespace {
 
 struct ActTopics {
-  sim::Topic jump, crash, death, pause;
+  sim::Topic jump, crash, death, pause, other_task;
 };
 
 constexpr sim::Topic::Kind of_fault = sim::Topic::Kind::fault;
 constexpr ActTopics before_action{{"clock-jump", of_fault},
                                   {"client-crash", of_fault},
                                   {"thread-death", of_fault},
-                                  {"pause", of_fault}};
+                                  {"pause", of_fault},
+                                  {"fault in another task", of_fault}};
 constexpr ActTopics before_code{{"clock-jump before code", of_fault},
                                 {"client-crash before code", of_fault},
                                 {"thread-death before code", of_fault},
-                                {"pause before code", of_fault}};
+                                {"pause before code", of_fault},
+                                {"fault in another task before code", of_fault}};
 constexpr sim::Topic direction_topic{"direction"};
+constexpr sim::Topic victim_topic{"task"};
 
 FaultSet open_between_acts(const World& world) {
   using enum FaultKind;
   return open_faults(world, clock_jump, client_crash, thread_death, pause);
+}
+
+const Fault* offer_if_tried(World& world, const sim::Topic& topic, FaultSet faults,
+                            FaultSet tried) {
+  if ((faults & tried) != 0) return offer(world, topic, faults);
+  if (faults != 0) world.step->decline(topic);
+  return nullptr;
+}
+
+void offer_in_other_tasks(World& world, int client, ConnectionId acting, const sim::Topic& topic,
+                          FaultSet tried) {
+  const auto victims = [&](const Fault& fault) {
+    const bool kills = fault.kind == FaultKind::thread_death;
+    Variants connections = (kills ? death_variants : pause_variants)(world, fault, client);
+    remove_where(connections, [&](int connection) { return connection == acting; });
+    return connections;
+  };
+  const FaultSet open = open_faults(world, FaultKind::thread_death, FaultKind::pause);
+  const FaultSet aimed =
+      faults_where(world, aimed_at_client(world, open, client), [&](const Fault& fault) {
+        return fault.task == TaskFilter::background && !victims(fault).empty();
+      });
+  const Fault* fault = offer_if_tried(world, topic, aimed, tried);
+  if (fault == nullptr) return;
+  const Variants connections = victims(*fault);
+  const int victim =
+      connections[world.step->choose(victim_topic, static_cast<int>(connections.size()))];
+  (fault->kind == FaultKind::thread_death ? kill_task : begin_pause)(world, *fault, client, victim);
 }
 
 bool offer_before_act(World& world, int client, Task& task, FaultSet tried) {
@@ -32,11 +63,8 @@ bool offer_before_act(World& world, int client, Task& task, FaultSet tried) {
   const FaultSet open = open_between_acts(world);
   const FaultSet aimed =
       aimed_at_process(world, open, client) | aimed_at_task(world, open, client, task);
-  const auto strikes = [&](const sim::Topic& topic, FaultKind kind) -> const Fault* {
-    const FaultSet faults = aimed & open_faults(world, kind);
-    if ((faults & tried) != 0) return offer(world, topic, faults);
-    if (faults != 0) world.step->decline(topic);
-    return nullptr;
+  const auto strikes = [&](const sim::Topic& topic, FaultKind kind) {
+    return offer_if_tried(world, topic, aimed & open_faults(world, kind), tried);
   };
   const ActTopics& topics = task.status == Task::Status::poised ? before_action : before_code;
 
@@ -54,7 +82,11 @@ bool offer_before_act(World& world, int client, Task& task, FaultSet tried) {
     return true;
   }
   const Fault* fault = strikes(topics.pause, FaultKind::pause);
-  if (fault == nullptr) return false;
+  if (fault == nullptr) {
+    if (!world.runs_alone(client))
+      offer_in_other_tasks(world, client, task.connection, topics.other_task, tried);
+    return false;
+  }
   // To pause a process that has one task is to pause that task.
   if (fault->task == TaskFilter::whole_process && !world.runs_alone(client)) {
     pause_process(world, *fault, client);

@@ -19,11 +19,36 @@ bool is_process_at_work(const World& world, int client) {
 }  // namespace
 
 Variants pause_variants(const World& world, const Fault& fault, int client) {
-  return one_if(fault.task == TaskFilter::whole_process && is_process_at_work(world, client) &&
-                world.process_at(client).resume == no_instant);
+  Variants connections;
+  if (fault.task == TaskFilter::whole_process && is_process_at_work(world, client) &&
+      world.process_at(client).resume == no_instant) {
+    connections.push_back(main_connection);
+  }
+  if (!can_outlast_phase(fault)) return connections;
+  for (const Task& task : world.state.clients[client].tasks) {
+    if (!task.is_main() && !task.is_paused()) connections.push_back(task.connection);
+  }
+  return connections;
 }
 
-void pause_process(World& world, const Fault& fault, int client, int /*variant*/) {
+bool can_outlast_phase(const Fault& pause) {
+  return pause.task == TaskFilter::background && pause.during;
+}
+
+void begin_pause(World& world, const Fault& fault, int client, int connection) {
+  if (fault.task == TaskFilter::whole_process) return pause_process(world, fault, client);
+  Task& task = *world.client(client).task(static_cast<ConnectionId>(connection));
+  task.resume = world.step->lasts({1, fault.up_to});
+  world.tell(
+      ClientChanged{ClientChanged::Kind::paused, client, task.connection, &fault, task.resume});
+}
+
+void resume_task(World& world, int client, ConnectionId connection) {
+  world.client(client).task(connection)->resume = no_instant;
+  world.tell(ClientChanged{ClientChanged::Kind::resumed, client, connection});
+}
+
+void pause_process(World& world, const Fault& fault, int client) {
   Process& process = world.process_of(client);
   process.resume = world.step->lasts({1, fault.up_to});
   for (const int member : process.clients) {

@@ -8,7 +8,12 @@
 namespace locksim::world {
 
 Variants pause_variants(const World& world, const Fault& fault, int client);
-void pause_process(World& world, const Fault& fault, int client, int variant = 0);
+/// A pause of one task holds nothing up before that task's next act, so it begins only then, unless
+/// the phase to which it is confined can be over by that time.
+bool can_outlast_phase(const Fault& pause);
+void begin_pause(World& world, const Fault& fault, int client, int connection);
+void resume_task(World& world, int client, ConnectionId connection);
+void pause_process(World& world, const Fault& fault, int client);
 void resume_process(World& world, int client);
 /// For a task that is about to act.
 void pause_task(World& world, const Fault& fault, int client, Task& task);

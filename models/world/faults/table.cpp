@@ -30,7 +30,7 @@ constexpr EventKind on_client = EventKind::client_fault;
 constexpr EventKind on_server = EventKind::server_fault;
 
 constexpr auto fault_rules = std::to_array<FaultRule>({
-    {FaultKind::pause, on_client, pause_variants, pause_process},
+    {FaultKind::pause, on_client, pause_variants, begin_pause},
     {FaultKind::client_crash, on_client, client_crash_variants, crash_client},
     {FaultKind::thread_death, on_client, death_variants, kill_task},
     {FaultKind::interrupt, on_client, interrupt_variants, interrupt},

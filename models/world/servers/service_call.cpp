@@ -40,11 +40,12 @@ std::uint32_t position_of(const std::string& atom) { return as_atom(atom).value(
 
 class RecordingHost final : public Querying<Host> {
  public:
-  RecordingHost(World& world, Effects& effects, bool drifts)
+  RecordingHost(World& world, Effects& effects, bool drifts, bool keeps_dates)
       : Querying(world.evaluation),
         world_(world),
         effects_(effects),
         drifts_(drifts),
+        keeps_dates_(keeps_dates),
         connection_(world.evaluation.input(connection_input).text) {}
 
   Sum now() override {
@@ -72,6 +73,8 @@ class RecordingHost final : public Querying<Host> {
     return deadline - now();
   }
   bool drifts() override { return drifts_; }
+  bool keeps_dates() override { return keeps_dates_; }
+  void shows_date() override { ask(Query::Kind::expiry_date); }
 
   std::string connection() override {
     if (connection_.empty()) {
@@ -123,6 +126,7 @@ class RecordingHost final : public Querying<Host> {
   World& world_;
   Effects& effects_;
   bool drifts_;
+  bool keeps_dates_;
   std::map<std::uint32_t, Sum> asked_for_;  ///< The timers of this call, before any drift.
   std::string connection_;
   std::optional<Sum> now_;
@@ -140,6 +144,11 @@ class ServerAnswerer final : public MachineAnswerer {
       case Query::Kind::wall_clock:
         world_.shortcuts.require(Feature::server_wall_clock);
         return 0;
+      case Query::Kind::expiry_date:
+        world_.shortcuts.require(Feature::expiry_dates);
+        return 0;
+      case Query::Kind::at_most_zero:
+        return judge_at_most_zero(world_, measuring_clock(), sum) ? 1 : 0;
       case Query::Kind::writable:
         return has_enough_replicas(world_, server_) ? 1 : 0;
       case Query::Kind::connected_replicas:
@@ -152,6 +161,14 @@ class ServerAnswerer final : public MachineAnswerer {
   }
 
  private:
+  // The time between two readings of now() was measured by the client that took them.
+  [[nodiscard]] const Clock& measuring_clock() const {
+    const Server& server = world_.state.servers[server_];
+    const bool has_readings =
+        call_.input.shape->has_monotonic_time || server.data.shape->has_monotonic_time;
+    return has_readings ? worst_clock(world_, server.clock) : server.clock;
+  }
+
   const ServiceCall& call_;
 };
 
@@ -179,9 +196,16 @@ bool pins_deadlines(const World& world, const ServiceCall& call) {
          world.shortcuts.keeps(Feature::server_wall_clock);
 }
 
+// Under drift, a timer does not tell what was asked of it.
+bool keeps_dates(const World& world) {
+  return world.setup.of_kind(FaultKind::clock_drift) != 0 &&
+         world.shortcuts.keeps(Feature::expiry_dates);
+}
+
 std::unique_ptr<Effects> run_service(World& world, const ServiceCall& call) {
   auto effects = std::make_unique<Effects>();
-  RecordingHost host(world, *effects, world.state.servers[call.server].clock.drift != 0);
+  RecordingHost host(world, *effects, world.state.servers[call.server].clock.drift != 0,
+                     keeps_dates(world));
   Service& service = service_of(world, call.server);
   Value data = world.evaluation.input(data_input);
   // The data is the first input, so its slots are the first atoms.
@@ -243,9 +267,9 @@ Service& service_of(World& world, int server) {
 
 Served call_service(World& world, const ServiceCall& call) {
   const Server& server = world.state.servers[call.server];
-  const std::uint32_t variant = call.timer << 3U | (server.clock.drift != 0 ? 4U : 0U) |
-                                (call.server == world.setup.database ? 2U : 0U) |
-                                (pins_deadlines(world, call) ? 1U : 0U);
+  const std::uint32_t variant =
+      call.timer << 4U | (keeps_dates(world) ? 8U : 0U) | (server.clock.drift != 0 ? 4U : 0U) |
+      (call.server == world.setup.database ? 2U : 0U) | (pins_deadlines(world, call) ? 1U : 0U);
   ServerAnswerer answerer(world, call);
   const Effects& effects = world.evaluate(
       call.function, variant,
@@ -255,7 +279,10 @@ Served call_service(World& world, const ServiceCall& call) {
   const Ref* atoms = world.evaluation.atoms();
   const auto fill = [&](const Pattern& pattern) { return pattern.fill(atoms, world.arena); };
   Served served{.data = fill(effects.data), .wrote = effects.wrote, .wait = effects.wait};
-  if (effects.reply) served.reply = fill(*effects.reply);
+  const auto measured = [&](const Pattern& pattern) {
+    return with_durations_measured(world, server.clock, fill(pattern));
+  };
+  if (effects.reply) served.reply = measured(*effects.reply);
   if (effects.new_connection) served.new_connection = atoms[*effects.new_connection];
   for (const auto& [property, failure] : effects.checks) {
     served.checks.push_back({call.client, property});
@@ -263,7 +290,7 @@ Served call_service(World& world, const ServiceCall& call) {
   }
   for (const std::uint32_t timer : effects.overdue) served.overdue.push_back(atoms[timer]);
   for (const Effects::Outgoing& message : effects.messages) {
-    served.deliveries.push_back({atoms[message.connection], fill(message.value), message.push});
+    served.deliveries.push_back({atoms[message.connection], measured(message.value), message.push});
   }
   for (const auto& [key, claim, effect, connection] : effects.on_grants) {
     const int by = connection ? client_on(server, atoms[*connection], call.client) : call.client;

@@ -37,6 +37,7 @@ int Evaluation::answer(const Query& query) {
     case choose:
     case choose_order:
     case wall_clock:
+    case expiry_date:
     case writable:
     case connected_replicas:
     case acknowledged_replicas:

@@ -30,6 +30,7 @@ struct Query {
     choose,
     choose_order,
     wall_clock,
+    expiry_date,
     writable,
     connected_replicas,
     acknowledged_replicas,

@@ -107,4 +107,28 @@ TEST_CASE("a demotion drops a reply that is on its way") {
   CHECK(trial.with({"faults.manual-failover.max=1"}).is_violated());
 }
 
+TEST_CASE("a background task can be paused or killed in a phase in which it does nothing") {
+  const Trial renewed{"mutual-exclusion", {"clients.work=12s"}, R"(
+    function Lock:renew() redis.call("PEXPIRE", self.key, self.ttl) end
+    function Lock:watch() sleep(5000) self:renew() sleep(5000) self:renew() end
+    function Lock:acquire()
+      local grant = Base.acquire(self)
+      if grant then task.start("watch") end
+      return grant
+    end)"};
+  const std::vector<std::string> paused{"faults.pause.task=background",
+                                        "faults.pause.during=acquire"};
+  // The first renewal comes after the pause, 5 s of sleep and two journeys of 50 ms.
+  renewed.with(paused).check_threshold("faults.pause.up_to=", 4899);
+  CHECK(renewed.with({"faults.thread-death.task=background", "faults.thread-death.during=acquire"})
+            .is_violated());
+}
+
+TEST_CASE("a watchdog that outlives its client does not cut a random run") {
+  const Trial orphan{"mutual-exclusion", {"faults.thread-death.max=1"}, R"(
+    function Lock:watch() sleep(1000) redis.call("PING") return self:watch() end
+    function Lock:acquire() task.start("watch") return Base.acquire(self) end)"};
+  CHECK(orphan.simulate(50).reason == InconclusiveReason::only_simulated);
+}
+
 }  // namespace locksim::analysis

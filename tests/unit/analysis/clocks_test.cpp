@@ -119,4 +119,58 @@ TEST_CASE("a waiter may poll through a lease of an hour") {
   CHECK(trial.simulate(1).verdict == Verdict::violated);
 }
 
+TEST_CASE("drift reaches a lease that comes from PEXPIRETIME") {
+  const Trial dated{"lease-exclusion", {"clients.work=0..20s"}, R"(
+    function Lock:acquire()
+      return Base.acquire(self) and { lease = redis.call("PEXPIRETIME", self.key) - 500 }
+    end)"};
+  for (const std::string on : {"clients", "servers"}) {
+    CHECK(dated.with({"faults.clock-drift.on=" + on, "faults.clock-drift.rate=4%"}).holds());
+    CHECK(dated.with({"faults.clock-drift.on=" + on, "faults.clock-drift.rate=6%"}).is_violated());
+  }
+}
+
+TEST_CASE("drift reaches a duration wherever it is worked out or used") {
+  const auto seems_long = [](const std::string& measure, const std::string& on) {
+    const Trial trial{
+        "sound",
+        {"clients.count=1", "clients.work=10s"},
+        "",
+        "function Job:run() " + measure + " check('sound', not long, 'it seemed long') end"};
+    CHECK(trial.holds());
+    CHECK(trial.with({"faults.clock-drift.rate=10%", "faults.clock-drift.on=" + on}).is_violated());
+  };
+  seems_long(R"lua(
+    local time = "local t = redis.call('TIME') local now = t[1] * 1000 + math.floor(t[2] / 1000) "
+    redis.eval(time .. "redis.call('SET', 'since', now)", {}, {})
+    work()
+    local long = redis.eval(time .. "return now - redis.call('GET', 'since')", {}, {}) > 10500)lua",
+             "servers");
+  seems_long(R"(
+    redis.call("SET", "since", now())
+    work()
+    local long = redis.eval("return ARGV[1] - redis.call('GET', 'since') > 10500", {}, { now() }))",
+             "clients");
+  seems_long(R"(
+    local deadline = now() + 11000
+    redis.call("SET", "k", "v", "PX", 11500)
+    work()
+    work(deadline - now())
+    local long = redis.call("EXISTS", "k") == 0)",
+             "clients");
+}
+
+TEST_CASE("a distant expiry reads back as it was set") {
+  const Trial distant{"sound", {}, "", R"(
+    function Job:run()
+      redis.call("SET", "fixed", 1, "NX", "PXAT", 4102444800000)
+      check("sound", redis.call("PEXPIRETIME", "fixed") == 4102444800000, "the date moved")
+      check("sound", redis.call("PEXPIREAT", "fixed", 4102444800000, "GT") == 0, "it is later")
+      local own = "week:" .. unique()
+      redis.call("SET", own, 1, "EX", 604800)
+      check("sound", redis.call("TTL", own) > 604740, "a minute is gone")
+    end)"};
+  CHECK(distant.holds());
+}
+
 }  // namespace locksim::analysis

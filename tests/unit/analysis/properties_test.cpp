@@ -106,4 +106,30 @@ TEST_CASE("simulate follows a request that outlives its client") {
   CHECK(late.simulate(1).verdict == Verdict::violated);
 }
 
+TEST_CASE("an infinite fencing token is not higher than another") {
+  CHECK(Trial{"fencing-order",
+              {},
+              "function Lock:acquire() return Base.acquire(self) and { token = math.huge } end"}
+            .is_violated());
+}
+
+TEST_CASE("fifo-order hears a waiter that polls from a background task") {
+  CHECK(Trial{"fifo-order", {"clients.count=3", "clients.work=300ms"}, R"(
+    function Lock:poll()
+      for _ = 1, 3 do
+        self.grant = Base.acquire(self)
+        if self.grant then return end
+        sleep(100, 200)
+      end
+    end
+    function Lock:acquire() task.start("poll") task.join("poll") return self.grant end)"}
+            .is_violated());
+}
+
+TEST_CASE("a client that has yet to ask for the lock is not waiting for it") {
+  CHECK(Trial{"availability", {}, "", R"(
+    function Job:run() sleep("5m") if acquire() then return release() end end)"}
+            .holds());
+}
+
 }  // namespace locksim::analysis

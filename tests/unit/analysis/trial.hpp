@@ -24,7 +24,7 @@ struct Trial {
   [[nodiscard]] LoadedScenario load() const {
     std::vector<std::string> overrides = settings;
     if (!workload.empty()) overrides.emplace_back("workload.kind=job.lua");
-    const std::string declared = property == "fencing-order" ? "'fencing-order'" : "";
+    const std::string declared = property.ends_with("-order") ? "'" + property + "'" : "";
     return load_scenario_text(
         R"({"lock": {"recipe": "own.lua", "ttl": "10s"}, "clients": {"work": "0..1s"}})",
         "test.json", {overrides, {property}},
