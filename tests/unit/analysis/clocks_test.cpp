@@ -161,7 +161,7 @@ TEST_CASE("drift reaches a duration wherever it is worked out or used") {
 }
 
 TEST_CASE("a distant expiry reads back as it was set") {
-  const Trial distant{"sound", {}, "", R"(
+  const Trial distant{"sound", {"clients.start=0..1h"}, "", R"(
     function Job:run()
       redis.call("SET", "fixed", 1, "NX", "PXAT", 4102444800000)
       check("sound", redis.call("PEXPIRETIME", "fixed") == 4102444800000, "the date moved")
