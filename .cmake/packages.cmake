@@ -1,7 +1,7 @@
 # Recipes and known races are built into the program, so it and its manual are all there is.
 include(GNUInstallDirs)
 install(TARGETS locksim)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs scenarios TYPE DOC)
 
 set(completion ${PROJECT_BINARY_DIR}/completion)
