@@ -27,10 +27,10 @@ std::string bound_of(const Fault& fault) {
   return times;
 }
 
-std::string bounds_of(const Scenario& scenario) {
+std::string bounds_of(const Scenario& scenario, int clients) {
   const int attempts = largest(scenario, &ClientGroup::attempts);
   const int rounds = largest(scenario, &ClientGroup::rounds);
-  std::string text = count_text(scenario.clients.size(), "client") + " (";
+  std::string text = (clients == reports::any_number ? "any number of clients" : count_text(clients, "client")) + " (";
   text += attempts == unlimited ? "any number of attempts" : count_text(attempts, "attempt");
   if (rounds > 1) text += ", " + count_text(rounds, "round");
   text += " each)";
@@ -49,7 +49,10 @@ void describe_proof(Property& outcome, const Scenario& scenario, const Finding& 
   for (std::size_t i = 0; i < finding.fault_struck.size(); ++i) {
     if (!finding.fault_struck[i]) idle.push_back(scenario.faults.at(i).name);
   }
-  outcome.summary = "No run breaks it, with " + bounds_of(scenario) + ".";
+  outcome.summary = "No run breaks it, with " + bounds_of(scenario, finding.clients) + ".";
+  if (!finding.detail.empty()) {
+    outcome.summary += " More clients are not covered: " + finding.detail + ".";
+  }
   outcome.faults_never_struck = idle;
 }
 
@@ -58,9 +61,9 @@ std::string coverage_of(const Finding& finding) {
   if (finding.states == 0) return " before anything was covered.";
   std::string text =
       " after " + count_text(finding.states, "state") + ", with no violation so far.";
-  if (finding.clients_covered > 0) {
+  if (finding.clients > 0) {
     text +=
-        " Every run with up to " + count_text(finding.clients_covered, "client") + " was covered.";
+        " Every run with up to " + count_text(finding.clients, "client") + " was covered.";
   }
   return text;
 }
@@ -111,6 +114,9 @@ void describe_inconclusive(Property& outcome, const Scenario& scenario, const Fi
     summary += coverage_of(finding) + remedy_for(scenario, finding);
   } else if (finding.reason == InconclusiveReason::nothing_tested) {
     summary += ": " + what_was_missing(outcome.name);
+  } else if (finding.reason == InconclusiveReason::no_proof) {
+    summary += ". No run breaks it with " + bounds_of(scenario, finding.clients) +
+               ". Set clients.count to check a larger number.";
   } else {
     summary += summary.ends_with('.') ? "" : ".";
     if (finding.states > 0) summary += " `locksim simulate` can still look for a violation.";
@@ -145,6 +151,8 @@ std::string cause_of(const Finding& finding) {
       return "nothing was tested";
     case InconclusiveReason::only_simulated:
       return "random runs prove nothing";
+    case InconclusiveReason::no_proof:
+      return "there is no proof for any number of clients: " + finding.detail;
     case InconclusiveReason::diverged:
       break;
   }
@@ -182,7 +190,8 @@ Property outcome_of(const Scenario& scenario, const std::string& property, const
   const bool race = expected != scenario.expect_violation.end() && expected->second;
   Property outcome{.name = property,
                    .verdict = finding.verdict,
-                   .expected = race ? Verdict::violated : Verdict::holds};
+                   .expected = race ? Verdict::violated : Verdict::holds,
+                   .clients = finding.clients};
   if (finding.verdict == Verdict::holds) {
     describe_proof(outcome, scenario, finding);
   } else if (finding.verdict == Verdict::inconclusive) {

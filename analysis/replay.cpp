@@ -9,6 +9,7 @@
 #include "analysis/outcome.hpp"
 #include "analysis/version.hpp"
 #include "models/errors.hpp"
+#include "models/scenario/client_counts.hpp"
 
 namespace locksim::analysis {
 namespace {
@@ -30,7 +31,7 @@ bool same_in_substance(const TraceStep& saved, const TraceStep& replayed) {
 }
 
 void replay_trace(Checker& checker, const Scenario& scenario, Property& property) {
-  Finding finding = checker.replay(scenario, property.name, property.schedule);
+  Finding finding = checker.replay(with_clients(scenario, property.clients), property.name, property.schedule);
   if (finding.verdict == Verdict::violated) {
     std::vector<TraceStep> trace = finding.evidence.trace;
     // Format 1 had no step for the lease of a nested acquisition.

@@ -1,201 +1,213 @@
 #include "analysis/verify.hpp"
 
-#include <fmt/format.h>
+#include "analysis/counterexample.hpp"
+#include "analysis/crowd_proof.hpp"
+#include "models/scenario/catalog.hpp"
+#include "models/scenario/client_counts.hpp"
+#include "sim/guess.hpp"
 
-#include <algorithm>
-#include <map>
-
-#include "analysis/explain/story.hpp"
-#include "models/errors.hpp"
-#include "models/system/model.hpp"
-#include "sim/check.hpp"
-#include "sim/simulate.hpp"
+// No one search is best, so they take turns: the proof for any number of clients, the exact search
+// for a fixed number, and random runs. Effort is counted in states and events, so that every
+// machine gives the same answer.
 
 namespace locksim::analysis {
 namespace {
 
-// How many states may go into looking for the same violation with one fault fewer.
+constexpr std::uint64_t states_in_first_turn = 15'000;
+constexpr std::uint64_t growth_per_turn = 8;
+// With the count left out, and two clients covered: for the proof, and then for further clients.
+constexpr std::uint64_t states_for_proof = 120'000;
+constexpr std::uint64_t states_for_more_clients = 20'000;
+// For further clients, with a count of "any".
+constexpr std::uint64_t states_for_many_clients = 200'000;
+// For the same violation with one fault fewer.
 constexpr std::uint64_t states_for_fewer_faults = 20'000;
+constexpr sim::Guessing usual_guessing{.events = 150'000, .events_for_long_run = 500'000};
+constexpr sim::Guessing crowded_guessing{.events = 40'000};
+constexpr sim::Guessing testing{20'000, 200'000, property_tested};
 
-/// Tries with times as unknowns, which is faster, and then with plain numbers if a program needs
-/// them.
-template <class Attempt>
-Finding with_either_time(const Attempt& attempt) {
-  try {
-    return attempt(false);
-  } catch (const NeedsPlainTime&) {
-    return attempt(true);
-  }
+bool is_out_of_resources(sim::Stop stop) {
+  return stop != sim::Stop::none && stop != sim::Stop::hit && stop != sim::Stop::state_limit;
 }
 
-std::optional<InconclusiveReason> reason_for(sim::Stop stop) {
-  switch (stop) {
-    case sim::Stop::time_limit:
-      return InconclusiveReason::time_limit;
-    case sim::Stop::memory_limit:
-      return InconclusiveReason::memory_limit;
-    case sim::Stop::state_limit:
-      return InconclusiveReason::state_limit;
-    case sim::Stop::interrupted:
-      return InconclusiveReason::interrupted;
-    default:
-      return std::nullopt;
-  }
-}
+class Verification {
+ public:
+  Verification(const Scenario& scenario, const std::string& property, const sim::Limits& limits,
+               bool shrinks)
+      : loaded_(scenario),
+        property_(property),
+        limits_(limits),
+        shrinks_(shrinks),
+        is_open_(open_groups(scenario) > 0),
+        proof_(scenario, property) {}
 
-/// The clients of each group, renamed so that they appear in order.
-sim::Schedule with_clients_in_order(const Scenario& scenario, sim::Schedule schedule) {
-  std::map<std::string, std::string> new_names;
-  std::vector<ClientSpec> unused = scenario.clients;
-  for (sim::Entry& entry : schedule) {
-    std::string& actor = entry.event.actor;
-    const auto client = std::ranges::find(scenario.clients, actor, &ClientSpec::name);
-    if (client == scenario.clients.end()) continue;
-    if (!new_names.contains(actor)) {
-      const auto next = std::ranges::find(unused, client->group, &ClientSpec::group);
-      new_names[actor] = next->name;
-      unused.erase(next);
+  Finding run() {
+    Finding finding = decide();
+    finding.states = states_ + proof_.states();
+    return finding;
+  }
+
+ private:
+  [[nodiscard]] sim::Limits within(std::uint64_t states) const {
+    sim::Limits limits = limits_;
+    limits.states = std::min(states, limits.states);
+    return limits;
+  }
+  [[nodiscard]] bool may_prove() const { return proof_.status() == CrowdProof::Status::open; }
+
+  Finding decide() {
+    // The first turn is for what is quick. A search costs more for each client that it has.
+    if (loaded_.clients.size() > 1) proof_.advance(within(states_in_first_turn), CrowdProof::Effort::one_client);
+    if (is_proved()) return proved();
+    sim::CheckResult result = search(loaded_, within(2 * states_in_first_turn / std::max<std::size_t>(loaded_.clients.size(), 2)));
+    if (result.stop == sim::Stop::state_limit || (!result.violation && !result.cap.empty())) {
+      if (auto found = guess(loaded_, usual_guessing)) return violated(std::move(*found));
     }
-    actor = new_names[actor];
+    for (std::uint64_t states = states_in_first_turn * growth_per_turn;
+         result.stop == sim::Stop::state_limit && last_limit_ < limits_.states; states *= growth_per_turn) {
+      proof_.advance(within(states));
+      if (is_proved()) return proved();
+      if (auto found = guess_with_more_clients()) return violated(std::move(*found));
+      result = search(loaded_, may_prove() ? within(states) : limits_);
+    }
+    if (result.violation) return violated(loaded_, result);
+    Finding finding = without_violation(loaded_, result);
+    return is_open_ && finding.verdict == Verdict::holds ? with_more(std::move(finding)) : finding;
   }
-  return schedule;
-}
 
-sim::Schedule tidied(const Scenario& scenario, sim::Model& model, const sim::Schedule& schedule) {
-  const sim::Replay shrunk = sim::shrink(model, schedule);
-  // Clients are not always alike, as when a fault names one, so this too has to replay.
-  const sim::Replay renamed =
-      sim::replay(model, with_clients_in_order(scenario, shrunk.schedule), sim::Strictness::exact);
-  return (renamed.violation ? renamed : shrunk).schedule;
-}
-
-/// Shrinks the schedule first, if given a model without reductions to do it on.
-Finding tell(const Scenario& scenario, const std::string& property, sim::Schedule schedule,
-             bool plain_time, sim::Model* silent) {
-  std::vector<Record> records;
-  ModelOptions options = ModelOptions::concrete(plain_time);
-  options.records = &records;
-  options.format_1_schedule = sim::is_from_format_1(schedule);
-  if (options.format_1_schedule) schedule[0].choices.pop_back();
-  const auto model = model_factory(scenario, property, options)();
-  const sim::Replay run =
-      sim::replay(*model, silent != nullptr ? tidied(scenario, *silent, schedule) : schedule,
-                  sim::Strictness::exact);
-  if (!run.violation)
-    return {.reason = InconclusiveReason::approximation, .detail = run.divergence};
-  Finding finding{.verdict = Verdict::violated,
-                  .evidence = explain::tell_story(scenario, property, records)};
-  finding.evidence.schedule = run.schedule;
-  if (options.format_1_schedule) {
-    finding.evidence.schedule[0].choices.push_back({std::string(sim::format_1_topic), 1});
+  /// The loaded scenario holds, and its count is open.
+  Finding with_more(Finding covered) {
+    const bool wants_all = has_count(loaded_, Count::any);
+    sim::Stop stop = proof_.advance(within(states_for_proof));
+    if (is_proved()) return proved();
+    const std::optional<Counterexample> guessed = guess_with_more_clients();
+    std::uint64_t left = wants_all ? states_for_many_clients : states_for_more_clients;
+    for (int more = 1; !is_out_of_resources(stop); ++more) {
+      const Scenario larger = with_more_clients(loaded_, more);
+      const std::size_t size = larger.clients.size();
+      if (size > most_clients || (guessed && !shrinks_)) break;
+      const sim::CheckResult result = search(larger, within(left));
+      if (result.violation) return violated(larger, result);
+      stop = result.stop;
+      Finding finding = without_violation(larger, result);
+      if (finding.verdict != Verdict::holds) break;
+      covered = std::move(finding);
+      left -= std::min(left, result.states + size * size);
+    }
+    if (guessed) return violated(*guessed);
+    if (wants_all && !is_out_of_resources(stop)) stop = proof_.advance(limits_);
+    if (is_proved()) return proved();
+    covered.detail = may_prove() ? "it would take too many states" : proof_.obstacle();
+    if (!wants_all && stop != sim::Stop::interrupted) return covered;
+    return {.reason = is_out_of_resources(stop) ? reason_for(stop) : InconclusiveReason::no_proof,
+            .detail = covered.detail,
+            .clients = covered.clients};
   }
-  return finding;
-}
 
-sim::CheckResult search(const Scenario& scenario, const std::string& property,
-                        const sim::Limits& limits) {
-  return sim::check(model_factory(scenario, property, {}),
-                    model_factory(scenario, property, ModelOptions::concrete(false)), {}, limits);
-}
-
-// The search prefers few clients to few faults, because that finds violations sooner.
-sim::Replay with_fewest_faults(const Scenario& scenario, const std::string& property,
-                               const sim::CheckResult& result, const sim::Limits& limits) {
-  sim::Replay found = result.violation.value();
-  sim::Limits brief = limits;
-  brief.states = states_for_fewer_faults;
-  brief.threads = 1;
-  brief.on_progress = nullptr;
-  Scenario milder = scenario;
-  while (found.faults > 0) {
-    milder.max_faults = found.faults - 1;
-    const auto violation = search(milder, property, brief).violation;
-    if (!violation) break;
-    sim::Replay run =
-        sim::replay(*result.plain_model, violation->schedule, sim::Strictness::lenient);
-    if (!run.violation || run.faults >= found.faults) break;
-    found = std::move(run);
+  sim::CheckResult search(const Scenario& scenario, const sim::Limits& limits) {
+    sim::CheckResult result =
+        sim::check(model_factory(scenario, property_, {}),
+                   model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
+    states_ += result.states;
+    last_limit_ = limits.states;
+    is_tested_ |= is_tested(result.coverage);
+    return result;
   }
-  return found;
-}
 
-bool is_tested(std::uint64_t coverage) {
-  return (coverage & property_tested) != 0 && (coverage & property_blind) == 0;
-}
-
-void note_coverage(Finding& finding, const Scenario& scenario, std::uint64_t coverage) {
-  for (std::size_t fault = 0; fault < scenario.faults.size(); ++fault) {
-    finding.fault_struck.push_back((coverage >> fault & 1U) != 0);
+  std::optional<Counterexample> guess(const Scenario& scenario, sim::Guessing effort) {
+    const auto model = model_factory(scenario, property_, ModelOptions::random())();
+    std::optional<sim::Schedule> schedule = sim::guess(*model, effort, limits_);
+    is_tested_ |= is_tested(model->coverage());
+    if (!schedule) return std::nullopt;
+    return Counterexample{scenario, std::move(*schedule)};
   }
-}
+
+  std::optional<Counterexample> guess_with_more_clients() {
+    if (!is_open_ || std::exchange(has_guessed_with_more_, true)) return std::nullopt;
+    for (const int more : {1, 4, 14}) {
+      if (auto found = guess(with_more_clients(loaded_, more), crowded_guessing)) return found;
+    }
+    return std::nullopt;
+  }
+
+  // The crowd's runs need not be real, so only a real one can test the property.
+  bool is_proved() {
+    if (proof_.status() != CrowdProof::Status::proved) return false;
+    if (!is_tested_ && guess(loaded_, testing)) {
+      throw std::logic_error("a random run breaks what was proved for any number of clients");
+    }
+    return is_tested_;
+  }
+
+  [[nodiscard]] Finding proved() const {
+    // A group of one is never paired with itself.
+    const auto size = static_cast<int>(loaded_.clients.size());
+    const bool covers_all = is_open_ || (loaded_.groups.size() == 1 && size > 1);
+    Finding finding{.verdict = Verdict::holds, .clients = covers_all ? reports::any_number : size};
+    note_coverage(finding, loaded_, proof_.coverage());
+    return finding;
+  }
+
+  [[nodiscard]] static Finding without_violation(const Scenario& scenario, const sim::CheckResult& result) {
+    if (result.stop != sim::Stop::none) {
+      const auto started = static_cast<int>(result.cost / cost_of_client);
+      return {.reason = reason_for(result.stop), .clients = started > 2 ? started - 1 : 0};
+    }
+    if (result.unconfirmed) return {.reason = InconclusiveReason::approximation};
+    if (!result.cap.empty()) return {.reason = InconclusiveReason::cap, .detail = result.cap};
+    if (!is_tested(result.coverage)) return {.reason = InconclusiveReason::nothing_tested};
+    Finding finding{.verdict = Verdict::holds, .clients = static_cast<int>(scenario.clients.size())};
+    note_coverage(finding, scenario, result.coverage);
+    return finding;
+  }
+
+  Finding violated(const Scenario& scenario, const sim::CheckResult& result) {
+    return violated({scenario, result.violation.value().schedule}, result.plain_model);
+  }
+
+  Finding violated(Counterexample found, std::shared_ptr<sim::Model> plain = {}) {
+    if (!shrinks_) return tell(found, property_);
+    const Scenario scenario = found.scenario;
+    if (!plain) plain = model_factory(scenario, property_, ModelOptions::concrete())();
+    found.schedule = with_fewest_faults(found, *plain);
+    return tell(shrunk(std::move(found), loaded_, property_, plain.get()), property_);
+  }
+
+  // The search prefers few clients to few faults, because that finds violations sooner.
+  sim::Schedule with_fewest_faults(const Counterexample& found, sim::Model& plain) {
+    sim::Replay best = sim::replay(plain, found.schedule, sim::Strictness::lenient);
+    sim::Limits brief = within(states_for_fewer_faults);
+    brief.threads = 1;
+    brief.on_progress = nullptr;
+    Scenario milder = found.scenario;
+    while (best.faults > 0) {
+      milder.max_faults = best.faults - 1;
+      const auto violation = search(milder, brief).violation;
+      if (!violation) break;
+      sim::Replay run = sim::replay(plain, violation->schedule, sim::Strictness::lenient);
+      if (!run.violation || run.faults >= best.faults) break;
+      best = std::move(run);
+    }
+    return best.schedule;
+  }
+
+  const Scenario& loaded_;
+  const std::string& property_;
+  const sim::Limits& limits_;
+  bool shrinks_;
+  bool is_open_;
+  CrowdProof proof_;
+  std::uint64_t states_ = 0;
+  std::uint64_t last_limit_ = 0;
+  bool is_tested_ = false;
+  bool has_guessed_with_more_ = false;
+};
 
 }  // namespace
 
 Finding check_property(const Scenario& scenario, const std::string& property,
                        const sim::Limits& limits, bool shrink) {
-  const sim::CheckResult result = search(scenario, property, limits);
-  Finding finding;
-  if (result.violation) {
-    const sim::Replay run =
-        shrink ? with_fewest_faults(scenario, property, result, limits) : *result.violation;
-    finding =
-        tell(scenario, property, run.schedule, false, shrink ? result.plain_model.get() : nullptr);
-  } else if (result.stop != sim::Stop::none) {
-    finding.reason = reason_for(result.stop);
-    const auto clients = static_cast<int>(result.cost / cost_of_client);
-    finding.clients_covered = clients > 2 ? clients - 1 : 0;
-  } else if (result.unconfirmed) {
-    finding.reason = InconclusiveReason::approximation;
-  } else if (!result.cap.empty()) {
-    finding = {.reason = InconclusiveReason::cap, .detail = result.cap};
-  } else if (!is_tested(result.coverage)) {
-    finding.reason = InconclusiveReason::nothing_tested;
-  } else {
-    finding.verdict = Verdict::holds;
-    note_coverage(finding, scenario, result.coverage);
-  }
-  finding.states = result.states;
-  return finding;
-}
-
-Finding simulate_property(const Scenario& scenario, const std::string& property,
-                          std::uint64_t first_seed, std::uint64_t runs, const sim::Limits& limits) {
-  return with_either_time([&](bool plain_time) {
-    ModelOptions options = ModelOptions::concrete(plain_time);
-    options.reductions = {Reduction::lazy_cuts, Reduction::late_faults};
-    const sim::Simulation result =
-        sim::simulate(model_factory(scenario, property, options), first_seed, runs, limits);
-    Finding finding;
-    if (result.stop == sim::Stop::hit) {
-      const auto silent = model_factory(scenario, property, ModelOptions::concrete(plain_time))();
-      finding = tell(scenario, property, result.schedule, plain_time, silent.get());
-    } else if (result.stop != sim::Stop::none) {
-      finding.reason = reason_for(result.stop);
-    } else if (result.cut_runs > 0) {
-      finding = {.reason = InconclusiveReason::cap,
-                 .detail = fmt::format("{} of {}, the first because {}", result.cut_runs,
-                                       result.runs, result.cap)};
-    } else {
-      const bool tested = is_tested(result.coverage);
-      finding.reason =
-          tested ? InconclusiveReason::only_simulated : InconclusiveReason::nothing_tested;
-      note_coverage(finding, scenario, result.coverage);
-    }
-    finding.runs = result.runs;
-    finding.events = result.events;
-    finding.seed = result.seed;
-    return finding;
-  });
-}
-
-Finding replay_schedule(const Scenario& scenario, const std::string& property,
-                        const sim::Schedule& schedule) {
-  try {
-    return with_either_time(
-        [&](bool plain_time) { return tell(scenario, property, schedule, plain_time, nullptr); });
-  } catch (const sim::CapReached& cap) {
-    return {.reason = InconclusiveReason::cap, .detail = cap.what()};
-  }
+  return Verification(scenario, property, limits, shrink).run();
 }
 
 }  // namespace locksim::analysis

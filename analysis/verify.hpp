@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include "analysis/finding.hpp"
 
 #include "models/scenario/scenario.hpp"
 #include "reports/result.hpp"
@@ -13,24 +10,6 @@
 // number may run at once. Each throws InputError for a mistake in a program.
 
 namespace locksim::analysis {
-
-using reports::Evidence;
-using reports::InconclusiveReason;
-using reports::Verdict;
-
-struct Finding {
-  Verdict verdict = Verdict::inconclusive;
-  std::optional<InconclusiveReason> reason;
-  std::string detail;              ///< For a cap: which, with the Lua line.
-  Evidence evidence;               ///< For a violation.
-  std::vector<bool> fault_struck;  ///< For each of the scenario's faults, if the property holds.
-  /// After a limit: every run in which at most this many clients start has been covered.
-  int clients_covered = 0;
-  std::uint64_t states = 0;
-  std::uint64_t runs = 0;    ///< Simulation only.
-  std::uint64_t events = 0;  ///< Simulation only.
-  std::uint64_t seed = 0;    ///< Simulation only: the first seed whose run broke the property.
-};
 
 /// With `shrink` off a violation is still replayed, but no time goes into making its trace short.
 Finding check_property(const Scenario& scenario, const std::string& property,

@@ -96,6 +96,8 @@ std::string_view name_of(InconclusiveReason reason) {
       return "nothing-tested";
     case InconclusiveReason::only_simulated:
       return "only-simulated";
+    case InconclusiveReason::no_proof:
+      return "no-proof";
     case InconclusiveReason::diverged:
       return "diverged";
   }

@@ -32,6 +32,7 @@ enum class InconclusiveReason {
   approximation,  ///< A counterexample did not replay.
   nothing_tested,
   only_simulated,
+  no_proof,  ///< For a count of "any": neither a proof nor a violation was found.
   diverged,  ///< A saved trace did not come out as saved.
 };
 
@@ -140,11 +141,16 @@ struct Margin {
   std::vector<std::string> faults;  ///< For a set of faults that strike together.
 };
 
+inline constexpr int any_number = -1;
+
 /// The evidence is empty unless the property is violated.
 struct Property : Evidence {
   std::string name;
   Verdict verdict = Verdict::inconclusive;
   Verdict expected = Verdict::holds;
+  /// How many clients the verdict is for, or `any_number`. If it is inconclusive: how many were
+  /// covered or simulated. Zero for none, and in results that were saved without it.
+  int clients = 0;
   std::string summary;
   std::vector<std::string> faults_never_struck;
   std::optional<InconclusiveReason> reason;

@@ -28,8 +28,19 @@ std::string expectation_text(const Property& property) {
   return property.verdict == Verdict::violated ? "as expected" : "expected to be violated";
 }
 
+std::string clients_text(const Property& property) {
+  if (property.clients == any_number) return "any number of clients";
+  if (property.verdict == Verdict::violated && !property.actors.empty()) {
+    return "with " + count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
+  }
+  const std::string count = count_text(property.clients, "client");
+  if (property.verdict != Verdict::inconclusive) return "up to " + count;
+  return count + (property.runs > 0 ? " simulated" : " covered");
+}
+
 std::string verdict_notes(const Property& property) {
   std::vector<std::string> notes;
+  if (property.clients != 0) notes.push_back(clients_text(property));
   if (const std::string note = expectation_text(property); !note.empty()) notes.push_back(note);
   if (property.seed) notes.push_back(fmt::format("seed {}", *property.seed));
   if (property.replayed == ReplayOutcome::as_saved) notes.emplace_back("replayed as saved");

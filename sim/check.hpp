@@ -19,4 +19,8 @@ struct CheckResult : SearchResult {
 CheckResult check(const ModelFactory& factory, const ModelFactory& plain, SearchOptions options,
                   const Limits& limits);
 
+/// The same for models whose runs need not be real. The first violation that no finer search rules
+/// out ends it, as `unconfirmed`. `model` serves the calling thread.
+CheckResult check_abstraction(Model& model, const ModelFactory& factory, const Limits& limits);
+
 }  // namespace locksim::sim

@@ -65,7 +65,7 @@ void visit(Visitor& visitor, const Layout& layout, Message& message) {
   bool ordinary =
       message.connection == main_connection && message.slot == 0 && message.resends == 0;
   visitor.flags(ordinary, message.awaited, message.late, message.may_vanish, message.past_cut,
-                message.marked);
+                message.marked, message.repeats);
   if (!ordinary) {
     visitor.number(message.connection);
     visitor.number(message.slot);

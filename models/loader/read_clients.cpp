@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/loader/parts.hpp"
+#include "models/scenario/client_counts.hpp"
 #include "sim/text/text.hpp"
 
 namespace locksim {
@@ -11,13 +12,6 @@ namespace {
 
 constexpr std::size_t most_groups = 32;
 constexpr std::size_t longest_name = 200;
-
-/// A to Z, then AA, AB and on, as a spreadsheet names its columns.
-std::string client_name(std::size_t index) {
-  constexpr std::size_t letters = 26;
-  const std::string last(1, static_cast<char>('A' + index % letters));
-  return index < letters ? last : client_name(index / letters - 1) + last;
-}
 
 /// Whether `clients.NAME.work` can only mean this group's work.
 bool usable_in_path(const Reader& reader, const std::string& name) {
@@ -58,7 +52,7 @@ class GroupReader {
       group.lock = recipe->use;
       recipes_.push_back(*recipe);
     }
-    add_clients(reader);
+    add_clients(reader, group);
     read_behaviour(reader, recipe ? recipe->declaration.client_defaults : Settings{}, group);
     scenario_.groups.push_back(std::move(group));
     return std::move(reader.resolved());
@@ -92,9 +86,17 @@ class GroupReader {
     return recipe;
   }
 
-  void add_clients(Reader& reader) {
-    const int count = reader.integer("count");
-    const int processes = reader.integer("processes", static_cast<double>(count));
+  void add_clients(Reader& reader, ClientGroup& group) {
+    int count = reader.integer("count");
+    if (count <= 0) {
+      group.count = count == unlimited ? Count::any : Count::left_out;
+      count = fewest_in_open_group;
+    }
+    const bool is_open = group.count != Count::given;
+    int processes = is_open ? reader.integer("processes")
+                            : reader.integer("processes", static_cast<double>(count));
+    if (is_open && processes > 0) group.processes = processes;
+    if (is_open && (processes == 0 || processes > count)) processes = count;
     if (processes > count) {
       reader.complain(
           "processes",

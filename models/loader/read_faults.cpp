@@ -105,6 +105,10 @@ void read_targets(Reader& reader, const FaultType& type, const Scenario& scenari
     if (std::ranges::find_first_of(target.names, names) == target.names.end()) continue;
     (target.kind == client_actors ? fault.clients : fault.servers).push_back(target.index);
   }
+  for (int group = 0; group < std::ssize(scenario.groups) && !fault.clients.empty(); ++group) {
+    const std::array<std::string, 2> as_a_whole{"clients", scenario.groups[group].name};
+    if (std::ranges::find_first_of(names, as_a_whole) != names.end()) fault.groups.push_back(group);
+  }
 }
 
 /// Each setting lands in the member of Fault that has its name.

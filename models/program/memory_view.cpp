@@ -159,7 +159,7 @@ void track_tasks(Value& client_memory, int task, const Action& action) {
       action.kind != Kind::stop_task) {
     return;
   }
-  Value tasks = client_memory["tasks"];
+  Value tasks = client_memory[task_counts];
   if (action.kind == Kind::finish && task == 0) {
     set_or_clear(client_memory, "done", Value::of_bool(true));
   } else {
@@ -167,7 +167,7 @@ void track_tasks(Value& client_memory, int task, const Action& action) {
     const double count = tasks[name].number.constant + (action.kind == Kind::start_task ? 1 : -1);
     const bool running = action.kind != Kind::stop_task && count > 0;
     set_or_clear(tasks, name, running ? Value::of_number(count) : Value());
-    set_or_clear(client_memory, "tasks", tasks);
+    set_or_clear(client_memory, task_counts, tasks);
   }
   if (tasks.is_nil() && client_memory["done"].truthy()) client_memory = {};
 }

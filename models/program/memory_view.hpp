@@ -7,6 +7,8 @@ namespace locksim::program {
 
 inline constexpr int shared_memory = -1;
 inline constexpr int ledger_memory = -2;
+/// The field of a client's memory that belongs to no object: see track_tasks.
+inline constexpr const char* task_counts = "tasks";
 
 /// The fields of `self`, `shared` and `ledger` that one run of a method has touched.
 /// A memory's number is its object's, or one of those above.

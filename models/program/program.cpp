@@ -36,10 +36,10 @@ class LuaProgram : public Program {
   LuaProgram(const Scenario& scenario, ProgramOptions options)
       : scenario_(scenario), interpreter_(scenario_.files, nullptr), lua_(interpreter_.lua()) {
     lua_.searching = options.searching;
-    lua_.run(nullptr, [this] {
+    lua_.run(nullptr, [&] {
       const LoadedProgram& workload = adopt(ProgramRole::workload, scenario_.workload.file);
       for (const ClientGroup& group : scenario_.groups) adopt(ProgramRole::recipe, group.lock.file);
-      runner_.emplace(interpreter_, [this](const Value& fields, const Action& action) {
+      runner_.emplace(interpreter_, options.counters, [this](const Value& fields, const Action& action) {
         if (action.kind == Action::Kind::call) vet_call(fields["speaks"].text == "redis", action);
       });
       define_natives();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/program/action.hpp"
+#include "models/program/counters.hpp"
 #include "models/scenario/scenario.hpp"
 #include "models/service/service.hpp"
 
@@ -58,6 +59,7 @@ class Program {
 
 struct ProgramOptions {
   bool searching = true;  ///< Long methods and growing counters meet caps, so that a search ends.
+  Counters* counters = nullptr;  ///< If they are to be forgotten.
 };
 
 std::unique_ptr<Program> make_program(const Scenario& scenario, ProgramOptions options = {});

@@ -52,8 +52,9 @@ std::string field_name(lua::Sandbox& lua) {
 
 }  // namespace
 
-Runner::Runner(Interpreter& interpreter, Vet vet)
+Runner::Runner(Interpreter& interpreter, Counters* counters, Vet vet)
     : lua_(interpreter.lua()),
+      counters_(counters),
       vet_(std::move(vet)),
       journal_(lua_),
       memory_(lua_, journal_),
@@ -132,10 +133,33 @@ void Runner::run_to_action(TaskState& task, Oracle& oracle, const std::string& p
       journal_.rewind(frames.back(), oracle);
       memory_.begin(memories);
       loops_.begin();
-      run_top_frame();
+      run_top_frame(oracle);
     }
   });
   track_tasks(memories.client, continuation.task, action_);
+  if (counters_ != nullptr) blur_fields(memories, oracle);
+}
+
+void Runner::blur_fields(Memories& memories, Oracle& oracle) {
+  const auto blur = [&](Value& memory, const std::string& owner) {
+    for (auto& [name, field] : memory.fields) {
+      counters_->blur(field, owner + "." + masked(name.text), oracle);
+    }
+  };
+  blur(memories.process, "shared");
+  for (auto& [object, memory] : memories.client.fields) {
+    if (object.text != task_counts) blur(memory, encode(object));
+  }
+}
+
+// A frame's history fits only the arguments that it began with, so they can change only now.
+Frame Runner::take_callee(Oracle& oracle) {
+  Frame callee = std::move(callee_).value();
+  for (std::size_t i = 0; counters_ != nullptr && i < callee.arguments.size(); ++i) {
+    counters_->blur(callee.arguments[i], fmt::format("{}:{}:{}", callee.object, callee.method, i),
+                    oracle);
+  }
+  return callee;
 }
 
 /// Pushes the function and its `self`.
@@ -152,7 +176,7 @@ void Runner::push_method(int object, const std::string& name) {
   lua_pop(state, 1);
 }
 
-void Runner::run_top_frame() {
+void Runner::run_top_frame(Oracle& oracle) {
   std::vector<Frame>& frames = continuation_->frames;
   Frame& frame = frames.back();
   current_object_ = frame.object;
@@ -161,7 +185,7 @@ void Runner::run_top_frame() {
   try {
     lua_.call(1 + push_all(frame.arguments), LUA_MULTRET);
   } catch (const Suspension&) {
-    if (callee_) frames.push_back(std::move(*callee_));
+    if (callee_) frames.push_back(take_callee(oracle));
     return;
   } catch (const lua::Raised& error) {
     const bool failure = is_failure(error.value);
@@ -181,7 +205,7 @@ void Runner::run_top_frame() {
   if (callee_->object != driver_object && callee_->method == frame.method) {
     journal_.watch_growth(Value::of_items(frame.arguments), Value::of_items(callee_->arguments));
   }
-  frame = std::move(*callee_);
+  frame = take_callee(oracle);
 }
 
 /// The values on the stack from `first` on, as they pass to a method of this object.

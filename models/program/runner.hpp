@@ -16,7 +16,7 @@ class Runner {
   using Vet = std::function<void(const Value& fields, const Action& action)>;
 
   /// Belongs inside Sandbox::run.
-  Runner(Interpreter& interpreter, Vet vet);
+  Runner(Interpreter& interpreter, Counters* counters, Vet vet);
 
   /// `objects` is the kept table of the group's objects; `place` stands in for a line while only
   /// locksim's own code has run.
@@ -33,7 +33,9 @@ class Runner {
   void run_to_action(TaskState& task, Oracle& oracle, const std::string& place);
   int shuffle(lua_State* state);
   void push_method(int object, const std::string& name);
-  void run_top_frame();
+  void run_top_frame(Oracle& oracle);
+  Frame take_callee(Oracle& oracle);
+  void blur_fields(Memories& memories, Oracle& oracle);
   std::vector<Value> values_for(int object, int first);
   int push_all(const std::vector<Value>& values);
   void write_back();
@@ -44,6 +46,7 @@ class Runner {
   [[noreturn]] void suspend();
 
   lua::Sandbox& lua_;
+  Counters* counters_;
   Vet vet_;
   Journal journal_;
   MemoryView memory_;

@@ -7,6 +7,12 @@ namespace locksim::world {
 /// No two clients that count as holders of a key are in the critical section at once, unless both
 /// are readers.
 class Exclusion : public Monitor {
+ public:
+  bool excludes_others(int client) override {
+    return std::ranges::any_of(world_.setup.clients[client].keys,
+                               [&](std::uint8_t key) { return counts_as_holder(client, key); });
+  }
+
  protected:
   using Monitor::Monitor;
 

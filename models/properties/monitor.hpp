@@ -36,6 +36,8 @@ class Monitor {
   [[nodiscard]] bool has_blind_spot() const { return blind_spot_; }
   /// For replaying a schedule of format 1, which ends where the monitor of that time stopped it.
   virtual void judge_as_format_1() {}
+  /// Whether a client that is in the critical section must have it to itself.
+  virtual bool excludes_others(int /*client*/) { return true; }
   /// Drops facts that can no longer change its judgement.
   virtual void forget_settled_facts() {}
 

@@ -7,6 +7,7 @@
 
 #include "models/errors.hpp"
 #include "models/redis/lapse.hpp"
+#include "models/redis/sharing.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -42,6 +43,7 @@ Value Call::finish() {
 }
 
 Key* Call::find(const std::string& name) {
+  if (options.has_crowd()) reach.named += name;
   const auto key = std::ranges::find_if(
       state.keys, [&](const Key& other) { return same_text(other.name, name, host); });
   return key == state.keys.end() ? nullptr : &*key;
@@ -155,6 +157,9 @@ Sum Call::count(const Sum& before, const Sum& step) const {
       0x1p53) {
     throw InputError("counters of 2^53 and more are not modelled");
   }
+  if (options.has_crowd()) {
+    if (auto count = count_in_crowd(*this, before, step)) return *count;
+  }
   if (options.cap_counters && after.is_constant() && step.constant != 0) {
     // Where a counter started is not known, so the cap is on passing a multiple of many steps.
     const auto laps = [&](const Sum& counter) {
@@ -186,6 +191,7 @@ void Call::track(const std::string& name) {
 }
 
 void Call::push(const std::string& connection, Value message) {
+  refuse_crowd(*this, "pushed messages that nobody publishes");
   pushes_.emplace_back(connection, std::move(message));
 }
 
@@ -196,6 +202,7 @@ const std::optional<std::string>& Call::write_refusal() {
 
 void Call::notify(const std::string& name, bool by_caller) {
   if (!std::exchange(wrote_, true)) host.wrote();
+  if (options.has_crowd()) changed_keys.push_back(name);
   for (Session& session : state.sessions) {
     if (has_word(session.watched, name)) {
       session.watched.clear();

@@ -8,6 +8,7 @@
 #include "models/redis/command.hpp"
 #include "models/redis/grants.hpp"
 #include "models/redis/lapse.hpp"
+#include "models/redis/sharing.hpp"
 #include "models/redis/script_engine.hpp"
 
 namespace locksim {
@@ -41,7 +42,12 @@ class Master final : public Redis {
     for (const Value& item : request.items) words.push_back(item.text);
     Call call = begin(data, host);
     GrantReview review(call, host.claimant());
+    const std::vector<Key> before = options_.has_crowd() ? call.state.keys : std::vector<Key>();
     Value reply = admit(call, words);
+    if (options_.has_crowd()) {
+      note_changes(call, before);
+      host.reached(call.reach);
+    }
     review.finish();
     if (!call.blocked) host.reply(std::move(reply));
     serve_waiters(call);

@@ -12,7 +12,12 @@ struct RedisOptions {
   /// Remember scripts. Off while no program could tell, so that states merge.
   bool script_cache = false;
   bool cap_counters = false;  ///< For a search: endless growth or too many orders throw CapReached.
+  /// Above zero if the server has more clients than those that call it: see sharing.hpp. A counter
+  /// is then exact only up to this.
+  int crowd_counts = 0;
   std::vector<std::string> lock_keys;  ///< For traces, which tell locks from bookkeeping by them.
+
+  [[nodiscard]] bool has_crowd() const { return crowd_counts > 0; }
 };
 
 /// A Redis master. Every item of a request is a string. One object serves one thread.

@@ -27,6 +27,7 @@ void drop_unused_features(const ReducedWorld& reduced);
 void forget_settled_counts(const ReducedWorld& reduced);
 void end_early(const ReducedWorld& reduced);
 void order_losses(const ReducedWorld& reduced);
+void limit_lagging_disks(const ReducedWorld& reduced);
 
 /// Whether a fault or the monitor can tell what phase a client is in.
 bool phases_are_read(const Setup& setup, const Interests& interests);

@@ -16,6 +16,8 @@ class UsedFeatures {
   [[nodiscard]] bool has(Feature feature) const {
     return (used_.load(std::memory_order_relaxed) & bit(feature)) != 0;
   }
+  /// A bit for each.
+  [[nodiscard]] unsigned all() const { return used_; }
   /// Throws sim::StartOver the first time.
   void require(Feature feature);
   void forget() { used_ = assumed_; }

@@ -50,8 +50,13 @@ struct ProgramUse {
 
 inline constexpr int unlimited = -1;
 
+/// Unless it is given, Scenario::clients has two of the group, and client_counts.hpp adds more.
+enum class Count : std::uint8_t { given, any, left_out };
+
 struct ClientGroup {
   std::string name;
+  Count count = Count::given;
+  int processes = unlimited;
   ProgramUse lock;
   bool reads = false;
   std::optional<Range> start;  ///< Any time, if empty.
@@ -101,6 +106,7 @@ struct Fault {
   /// end.
   std::vector<int> clients;
   std::vector<int> servers;
+  std::vector<int> groups;  ///< Those of which it may strike every client, however many there are.
   std::optional<Phase> during;
   TaskFilter task = TaskFilter::whole_process;
   Millis up_to = 0;
@@ -133,7 +139,7 @@ struct Scenario {
   Deployment deployment;
   Range latency;
   std::vector<ClientGroup> groups;
-  std::vector<ClientSpec> clients;  ///< Group by group.
+  std::vector<ClientSpec> clients;
   /// Names: the masters, then the replicas, then "db" if the workload has a database.
   std::vector<std::string> servers;
   bool has_database = false;

@@ -44,6 +44,15 @@ struct GrantEffect {
   bool ordered = false;    ///< It was in a list or a sorted set.
 };
 
+/// What a request to Redis did that matters to clients who are not followed.
+struct Reach {
+  std::string named;    ///< The names of the keys that it looked for, run together.
+  std::string changed;  ///< All the text in the keys that it changed, before and after.
+  /// One of those held no token, and was no counter that only rose.
+  bool changed_unsigned = false;
+  std::vector<Value> published;  ///< As subscribers get them.
+};
+
 /// What a service may ask of the machine that it runs on, and do to it, during one atomic call.
 class Host : public Oracle {
  public:
@@ -91,6 +100,8 @@ class Host : public Oracle {
   /// `connection` is as in Claimant.
   virtual void affected_grant(const std::string& key, const std::string& claim, GrantEffect effect,
                               const std::string& connection) = 0;
+  /// Called only with RedisOptions::crowd_counts.
+  virtual void reached(const Reach& /*reach*/) {}
   /// Says that a check of a property that a workload defines has passed.
   virtual void passed(const std::string& /*property*/) {}
   /// Says that a property that a workload defines is violated, in a sentence that says how.

@@ -8,6 +8,7 @@
 #include "models/properties/claims.hpp"
 #include "models/properties/properties.hpp"
 #include "models/recorder/recorder.hpp"
+#include "models/reductions/crowd/crowd.hpp"
 #include "models/reductions/reductions.hpp"
 #include "models/reductions/symmetry.hpp"
 #include "models/system/format_1.hpp"
@@ -32,35 +33,54 @@ Millis time_scale_of(const Scenario& scenario) {
   return scale;
 }
 
-RuleOptions rules_for(const ModelOptions& options, const Interests& interests) {
+RuleOptions rules_for(const Scenario& scenario, const ModelOptions& options, const Interests& interests) {
   RuleOptions rules = options.rules;
   rules.as_format_1 = options.format_1_schedule;
   rules.newcomers = interests.newcomers;
+  if (!options.crowd) return rules;
+  CrowdKnowledge& knowledge = *options.crowd->knowledge;
+  // One more than a client nests its holds, for a request that ran twice.
+  rules.crowd_counts = std::ranges::max(scenario.groups, {}, &ClientGroup::depth).depth + 1;
+  if (knowledge.plan.forgets_counters) rules.counters = &knowledge.counters;
   return rules;
+}
+
+/// Without claims, owner-release is left to what the crowd learns.
+const PropertyType& monitor_for(const std::string& property, const ModelOptions& options) {
+  static const PropertyType unwatched{{}, make_monitor<Monitor>};
+  const PropertyType& type = property_type(kind_of_property(property));
+  const bool lacks_claims = options.crowd && !options.crowd->knowledge->plan.tracks_claims;
+  return type.interests.claims && lacks_claims ? unwatched : type;
 }
 
 /// What the models of one factory have in common.
 struct Common {
   Common(const Scenario& scenario, std::string name, const ModelOptions& chosen)
       : property(std::move(name)),
-        type(property_type(kind_of_property(property))),
+        type(monitor_for(property, chosen)),
+        interests(chosen.crowd ? beside_crowd(type.interests, *chosen.crowd) : type.interests),
         options(chosen),
-        setup(scenario, rules_for(options, type.interests)),
-        features(setup, options.reductions),
-        time_scale(time_scale_of(scenario)) {
+        setup(scenario, rules_for(scenario, options, interests)),
+        time_scale(time_scale_of(scenario)),
+        features(options.crowd ? options.crowd->knowledge->features : own_features),
+        shapes(options.crowd ? options.crowd->knowledge->shapes : own_shapes) {
+    if (!features) features.emplace(setup, options.reductions);
     if (options.reductions.has(Reduction::unread_fields)) {
-      layout = without_unread_fields(setup, type.interests);
+      layout = without_unread_fields(setup, interests);
     }
   }
 
   std::string property;
   const PropertyType& type;
+  Interests interests;
   ModelOptions options;
   Setup setup;
-  UsedFeatures features;
   Millis time_scale;
   Layout layout;
-  ShapeTable shapes;  ///< For a search, whose threads pass states to each other.
+  std::optional<UsedFeatures> own_features;
+  ShapeTable own_shapes;
+  std::optional<UsedFeatures>& features;
+  ShapeTable& shapes;  ///< For a search, whose threads pass states to each other.
 };
 
 class SystemModel final : public sim::Model {
@@ -68,17 +88,19 @@ class SystemModel final : public sim::Model {
   explicit SystemModel(std::shared_ptr<Common> common)
       : common_(std::move(common)),
         world_(common_->setup, common_->setup.options.searching ? common_->shapes : own_shapes_),
-        symmetry_(world_, common_->layout, common_->features,
+        symmetry_(world_, common_->layout, common_->features.value(),
                   common_->options.reductions.has(Reduction::symmetry)),
         codec_(world_, common_->layout) {
     const ModelOptions& options = common_->options;
-    const Interests& interests = common_->type.interests;
+    const Interests& interests = common_->interests;
     // In plain time a service reads numbers that are not among its inputs.
     if (!options.rules.plain_time) world_.cache = std::make_unique<DecisionCache>();
     if (options.records != nullptr) recorder_.emplace(world_, *options.records);
     if (interests.claims || recorder_) track_claims(world_);
     monitor_ = common_->type.watch(world_, common_->property);
-    install_reductions({world_, *monitor_, interests, common_->features}, options.reductions);
+    const ReducedWorld reduced{world_, *monitor_, interests, common_->features.value()};
+    install_reductions(reduced, options.reductions);
+    if (options.crowd) add_crowd(reduced, *options.crowd);
     if (options.format_1_schedule) {
       offer_faults_as_format_1(world_, kind_of_property(common_->property));
       monitor_->judge_as_format_1();
@@ -95,14 +117,22 @@ class SystemModel final : public sim::Model {
   }
   sim::Outcome fire(sim::EventId event, sim::Step& step) override {
     events_after_clients_ = world_.state.globals.main_tasks == 0 ? events_after_clients_ + 1 : 0;
-    return world::fire(world_, EventKey::of(event), step);
+    if (!common_->options.crowd) return world::fire(world_, EventKey::of(event), step);
+    try {
+      return world::fire(world_, EventKey::of(event), step);
+    } catch (const std::runtime_error& error) {
+      throw Unprovable{error.what()};
+    }
   }
 
   [[nodiscard]] int actors() const override { return world_.global_actor() + 1; }
   void events_of(int actor, std::vector<sim::Event>& events) const override {
     list_events(world_, actor, events);
   }
-  void faults(std::vector<sim::Event>& events) const override { list_faults(world_, events); }
+  void faults(std::vector<sim::Event>& events) const override {
+    list_faults(world_, events);
+    world_.shortcuts.add_events(events);
+  }
   std::span<const int> take_touched() override { return world_.take_touched(); }
 
   [[nodiscard]] bool settled() const override {
@@ -124,6 +154,11 @@ class SystemModel final : public sim::Model {
   void save(sim::Snapshot& snapshot, sim::Timings& timings) override {
     codec_.save(symmetry_.arrange(timings), snapshot);
     snapshot.open_ended |= faults_at_any_moment(world_) != 0;
+    if (!snapshot.open_ended && common_->options.crowd) {
+      crowd_events_.clear();
+      world_.shortcuts.add_events(crowd_events_);
+      snapshot.open_ended = !crowd_events_.empty();
+    }
     snapshot.cost = cost();
   }
 
@@ -167,7 +202,9 @@ class SystemModel final : public sim::Model {
     symmetry_.mark_redundant(events, timings, codec_.uses());
   }
 
-  void forget_discoveries() override { common_->features.forget(); }
+  void forget_discoveries() override {
+    if (!common_->options.crowd) common_->features.value().forget();
+  }
   [[nodiscard]] std::uint64_t coverage() const override {
     return struck_ | (monitor_->has_tested() ? property_tested : 0) |
            (monitor_->has_blind_spot() ? property_blind : 0);
@@ -197,6 +234,7 @@ class SystemModel final : public sim::Model {
   std::unique_ptr<Monitor> monitor_;
   std::size_t events_after_clients_ = 0;
   FaultSet struck_ = 0;
+  std::vector<sim::Event> crowd_events_;
   State loaded_;
   sim::Arena::Mark loaded_atoms_;
 };

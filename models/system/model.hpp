@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/reductions/crowd/knowledge.hpp"
 #include "models/reductions/reduction.hpp"
 #include "models/trace/record.hpp"
 #include "models/world/setup.hpp"
@@ -17,9 +18,16 @@ struct ModelOptions {
   /// The schedule that it replays comes from format 1 of results: see format_1.hpp.
   bool format_1_schedule = false;
 
+  /// The scenario's clients run beside a crowd: see reductions/crowd/crowd.hpp.
+  std::optional<world::CrowdRole> crowd;
+
   /// For the runs that schedules describe.
   static ModelOptions concrete(bool plain_time = false) {
     return {{Reduction::lazy_cuts}, {.searching = false, .plain_time = plain_time}};
+  }
+  /// For random runs, which waste no fault where it could not matter. Their schedules are concrete.
+  static ModelOptions random(bool plain_time = false) {
+    return {{Reduction::lazy_cuts, Reduction::late_faults}, concrete(plain_time).rules};
   }
 };
 

@@ -19,6 +19,12 @@ bool Oracle::equal(const Sum& left, const Sum& right) {
   return at_most(left, right) && at_most(right, left);
 }
 
+Sum Oracle::unknown(Range range) {
+  Sum number = remainder({}, 1);
+  number.parts[0].range = range;
+  return number;
+}
+
 Sum Oracle::floor(const Sum& sum) {
   if (sum.is_constant()) return std::floor(sum.constant);
   if (sum.whole) return sum;

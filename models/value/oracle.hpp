@@ -11,6 +11,9 @@ inline constexpr Millis wall_epoch = 1'800'000'000'000;
 /// A monotonic clock reads this at time zero, so that a reading is never mistaken for a duration.
 inline constexpr Millis monotonic_epoch = 100'000'000'000;
 
+/// A counter that has become unknown started below this, so it is never as large as a clock reading.
+inline constexpr double largest_unknown_count = 1e6;
+
 /// Everything that a program or a service cannot work out from its inputs. Such code must be a
 /// pure function of its inputs and these answers, because its results are cached by them.
 /// Any call may throw; the exception must pass through unchanged, Lua's `pcall` included.
@@ -35,6 +38,8 @@ class Oracle {
   bool equal(const Sum& left, const Sum& right);
   /// Rounds down. Throws NeedsPlainTime unless a power of ten makes the sum's weights whole.
   Sum floor(const Sum& sum);
+  /// A whole number of which only the range is known. For proofs: no concrete run can have one.
+  Sum unknown(Range range);
 };
 
 }  // namespace locksim

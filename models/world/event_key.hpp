@@ -23,6 +23,7 @@ enum class EventKind : std::uint8_t {
   // A fault strikes the actor. The index is the variant.
   client_fault,
   server_fault,
+  shortcut,  ///< Shortcuts::add_events says what the other members mean.
 };
 
 struct EventKey {

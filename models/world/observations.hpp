@@ -107,6 +107,14 @@ struct GrantChange {
   int by = nobody;  ///< Whose request it was: a blocked one runs during another's.
 };
 
+/// A Reach, in the run's own terms.
+struct Reached {
+  Term named;
+  Term changed;
+  bool changed_unsigned = false;
+  Few<Term, 1> published;
+};
+
 /// A server has run a request, or seen its connection close.
 struct RequestRan {
   int client = nobody;
@@ -114,6 +122,7 @@ struct RequestRan {
   std::optional<Term> reply;
   bool wrote = false;
   std::span<const GrantChange> grant_changes;
+  const Reached& reached;
 };
 
 struct ServerChanged {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "models/program/counters.hpp"
 #include "models/world/state.hpp"
 
 namespace locksim::world {
@@ -32,6 +33,9 @@ struct RuleOptions {
   /// and a duration that is passed on has no error.
   bool as_format_1 = false;
   RedisTimings redis;
+  // For a proof in which a crowd stands for other clients.
+  int crowd_counts = 0;  ///< As in RedisOptions.
+  Counters* counters = nullptr;
 };
 
 struct ClientSetup {

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "models/world/action_pattern.hpp"
+#include "models/world/event_key.hpp"
 #include "models/world/state.hpp"
 
 namespace locksim::world {
@@ -36,12 +37,17 @@ struct Shortcuts {
   std::function<bool(int client, const Message&)> defers_failure = [](int, const Message&) {
     return false;
   };
+  /// The server is about to run a request.
+  std::function<void(int server)> before_request = [](int) {};
   /// The task has been given an answer that is due later.
   std::function<void(int client, Task&)> runs_ahead = [](int, Task&) {};
 
   /// Those of these faults that are tried before the task's next act.
   std::function<FaultSet(int client, const Task&, FaultSet)> faults_before_act =
       [](int, const Task&, FaultSet faults) { return faults; };
+  /// Events that stand for work that is left out, and may happen at any moment.
+  std::function<void(std::vector<sim::Event>&)> add_events = [](std::vector<sim::Event>&) {};
+  std::function<void(EventKey)> fire;
   /// Those that are tried at any moment, as events of their own.
   FaultSet faults_as_events = ~FaultSet{0};
   /// True if such a partition is tried only if it cuts a master off from the Sentinels.

@@ -104,6 +104,7 @@ struct Message {
   bool may_vanish = false;  ///< After a crash at either end, a timeout or a partition.
   bool past_cut = false;    ///< A reply that was under way when a partition began.
   bool marked = false;      ///< Set and read by a shortcut, never by the rules.
+  bool repeats = false;     ///< Likewise.
   int number = -1;          ///< For traces.
   int request_number = -1;  ///< For traces.
 

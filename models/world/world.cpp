@@ -6,7 +6,7 @@ World::World(const Setup& fixed, ShapeTable& shape_table)
     : setup(fixed),
       scenario(setup.scenario),
       shapes(shape_table),
-      program(make_program(scenario, {.searching = setup.options.searching})),
+      program(make_program(scenario, {setup.options.searching, setup.options.counters})),
       client_identity(setup.clients.size()),
       server_identity(scenario.servers.size()),
       client_count_(static_cast<int>(setup.clients.size())),
@@ -16,6 +16,7 @@ World::World(const Setup& fixed, ShapeTable& shape_table)
                       .append_only = is_append_only(persistence),
                       .script_cache = program->uses_script_cache(),
                       .cap_counters = setup.options.searching,
+                      .crowd_counts = setup.options.crowd_counts,
                       .lock_keys = setup.key_names});
   state.clients.resize(setup.clients.size());
   state.processes.resize(setup.processes);

@@ -11,6 +11,7 @@
 //   member(name, field, if)   Written if the condition holds, or always. An empty optional is null.
 //   unless_empty(name, field) Written unless it is empty, false or zero.
 //   whole_or_not(name, field) The same for a number, which is written as an integer if it is one.
+//   count_or_any(name, field) The same for a count, which is "any" for `any_number`.
 //   part(name, field)         An optional whose members stand in this object; `name` is one of
 //   them.
 //
@@ -130,6 +131,7 @@ template <class Io>
 void members(Io& io, Fields<Io, Property>& property) {
   io.required("verdict", property.verdict);
   io.member("expected", property.expected);
+  io.count_or_any("clients", property.clients);
   io.unless_empty("seed", property.seed);
   io.member("summary", property.summary);
   io.member("faults_never_struck", property.faults_never_struck,

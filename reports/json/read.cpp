@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "models/scenario/catalog.hpp"
 #include "reports/json/json.hpp"
 #include "reports/json/members.hpp"
 #include "reports/json/place.hpp"
@@ -50,6 +51,13 @@ class Reader {
 
   void unless_empty(const char* name, auto& field) const { member(name, field); }
   void whole_or_not(const char* name, auto& field) const { member(name, field); }
+
+  void count_or_any(const char* name, int& field) const {
+    const bool is_any = at(name).json_ == "any";
+    if (!is_any) member(name, field);
+    at(name).place_.require(field >= 0 && field <= most_clients, "\"any\" or a number of clients");
+    if (is_any) field = any_number;
+  }
 
   void part(const char* name, auto& field) {
     if (json_.contains(name)) read(field);

@@ -47,6 +47,10 @@ class Writer {
     if (field) object_[name] = number(*field);
   }
 
+  void count_or_any(const char* name, int field) {
+    if (field != 0) object_[name] = field == any_number ? Json("any") : Json(field);
+  }
+
   void part(const char* /*name*/, const auto& field) {
     if (field) json::members(*this, *field);
   }

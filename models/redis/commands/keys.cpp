@@ -3,6 +3,7 @@
 
 #include "models/redis/command.hpp"
 #include "models/redis/expiry.hpp"
+#include "models/redis/sharing.hpp"
 
 namespace locksim::redis {
 namespace {
@@ -40,6 +41,7 @@ Value type(Call& call, const Words& words) {
 }
 
 Value keys(Call& call, const Words& words) {
+  refuse_crowd(call, "KEYS");
   Words names;
   for (const Key& key : call.state.keys) {
     if (matches_glob(words[1], key.name)) names.push_back(key.name);
@@ -49,6 +51,7 @@ Value keys(Call& call, const Words& words) {
 
 Value flush(Call& call, const Words& words) {
   require_flush_mode(words, 1);
+  refuse_crowd(call, "FLUSHDB or FLUSHALL");
   for (Session& session : call.state.sessions) {
     session.tracked.clear();
     if (!session.tracking) continue;

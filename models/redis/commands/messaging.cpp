@@ -61,6 +61,11 @@ Value unsubscribe(Call& call, const Words& words) {
 template <const Audience& audience>
 Value publish(Call& call, const Words& words) {
   const std::string& channel = words[1];
+  if (call.options.has_crowd()) {
+    const Words message{std::string(audience.prefix) + "message", channel, words[2]};
+    call.reach.published.push_back(strings_reply(message));
+    return Value::of_number(call.host.unknown({0, sim::longest_timer}));
+  }
   std::size_t receivers = 0;
   for (const Session& session : call.state.sessions) {
     const auto deliver = [&](const Words& message) {

@@ -57,6 +57,8 @@ Value exec(Call& call, const Words& words) {
     throw ErrorReply{"EXECABORT Transaction discarded because of previous errors."};
   }
   if (transaction.watch_broken) return {};
+  if (call.options.has_crowd() && !transaction.watched.empty() && call.host.choose(2) == 1)
+    return {};
   call.may_block = false;
   Value replies = Value::of_items();
   for (const Words& queued : transaction.queued) {

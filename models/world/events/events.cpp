@@ -151,6 +151,8 @@ void pass_to_rule(World& world, EventKey event) {
       return run_ready_task(world, actor);
     case EventKind::server_fault:
       return strike_actor(world, event);
+    case EventKind::shortcut:
+      return world.shortcuts.fire(event);
   }
 }
 
@@ -226,6 +228,8 @@ sim::EventName event_name(const World& world, EventKey event) {
       return {"sentinels", "failover"};
     case EventKind::alarm:
       return {"all", "alarm"};
+    case EventKind::shortcut:
+      return {"all", "shortcut"};
     case EventKind::client_fault:
     case EventKind::server_fault:
       break;

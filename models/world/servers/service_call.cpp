@@ -34,6 +34,11 @@ struct Effects : Output {
   std::vector<std::uint32_t> overdue;
   std::vector<Outgoing> messages;
   std::vector<OnGrant> on_grants;
+  // As in Reach.
+  Pattern named;
+  Pattern changed;
+  bool changed_unsigned = false;
+  std::vector<Pattern> published;
 };
 
 std::uint32_t position_of(const std::string& atom) { return as_atom(atom).value().number; }
@@ -109,6 +114,17 @@ class RecordingHost final : public Querying<Host> {
     effects_.on_grants.push_back(
         {world_.shapes.intern(Value::of_string(key)), position_of(claim), effect});
     if (!connection.empty()) effects_.on_grants.back().connection = position_of(connection);
+  }
+  void reached(const Reach& reach) override {
+    const auto if_signed = [&](const std::string& text) {
+      return has_token(text) ? world_.shapes.intern(Value::of_string(text)) : Pattern();
+    };
+    effects_.named = if_signed(reach.named);
+    effects_.changed = if_signed(reach.changed);
+    effects_.changed_unsigned = reach.changed_unsigned;
+    for (const Value& message : reach.published) {
+      effects_.published.push_back(world_.shapes.intern(message));
+    }
   }
   void passed(const std::string& property) override {
     effects_.checks.emplace_back(property, std::nullopt);
@@ -295,6 +311,10 @@ Served call_service(World& world, const ServiceCall& call) {
   for (const auto& [key, claim, effect, connection] : effects.on_grants) {
     const int by = connection ? client_on(server, atoms[*connection], call.client) : call.client;
     served.grant_changes.push_back({fill(key), atoms[claim], effect, by});
+  }
+  if (world.setup.options.crowd_counts > 0) {
+    served.reached = {fill(effects.named), fill(effects.changed), effects.changed_unsigned};
+    for (const Pattern& message : effects.published) served.reached.published.push_back(fill(message));
   }
   return served;
 }

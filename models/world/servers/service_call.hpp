@@ -33,6 +33,7 @@ struct Served {
   std::vector<Delivery> deliveries;
   std::vector<GrantChange> grant_changes;
   std::vector<Checked> checks;
+  Reached reached;
 };
 
 Served call_service(World& world, const ServiceCall& call);

@@ -136,6 +136,7 @@ void serve_request(World& world, int client, std::size_t index) {
   Message& message = world.client(client).messages[index];
   const bool closing = message.stage == Stage::close;
   if (!closing && refuse(world, client, index)) return;
+  if (!closing) world.shortcuts.before_request(message.server);
   const ServiceCall call{.function = closing ? Function::disconnect : Function::serve,
                          .server = message.server,
                          .input = message.payload,
@@ -144,7 +145,7 @@ void serve_request(World& world, int client, std::size_t index) {
                          .claim = message.claim};
   const Served served = run_request(world, call, message);
   store(world, call, served);
-  world.tell(RequestRan{client, message, served.reply, served.wrote, served.grant_changes});
+  world.tell(RequestRan{client, message, served.reply, served.wrote, served.grant_changes, served.reached});
   spread(world, call, served);
 
   if (served.reply && !closing) {
@@ -161,6 +162,13 @@ void serve_request(World& world, int client, std::size_t index) {
   }
   close_after(world, call, served);
   deliver(world, call, served);
+}
+
+void write_unasked(World& world, int server, Term data) {
+  const ServiceCall call{.server = server};
+  const Served served{.data = data, .wrote = true};
+  store(world, call, served);
+  spread(world, call, served);
 }
 
 void fire_timer(World& world, int server, std::size_t timer) {

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+
+#include "models/system/model.hpp"
+#include "sim/check.hpp"
+
+namespace locksim::analysis {
+
+/// Tries to prove a property for any number of clients, by the method of
+/// models/reductions/crowd/crowd.hpp. It can be taken up again with a larger limit on states.
+class CrowdProof {
+ public:
+  enum class Status : std::uint8_t { open, proved, failed };
+  enum class Effort : std::uint8_t { one_client, full };
+
+  /// The scenario must outlive it.
+  CrowdProof(const Scenario& scenario, std::string property, ModelOptions options = {});
+
+  /// Returns the limit that stopped it, if any. Each search gets `limits.states`.
+  sim::Stop advance(const sim::Limits& limits, Effort effort = Effort::full);
+
+  [[nodiscard]] Status status() const { return status_; }
+  /// Why the first plan failed.
+  [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+  [[nodiscard]] std::uint64_t states() const { return states_; }
+  /// As Model::coverage, but of runs that need not be real.
+  [[nodiscard]] std::uint64_t coverage() const { return coverage_; }
+
+ private:
+  struct Search {
+    Scenario scenario;
+    sim::ModelFactory factory;
+    std::unique_ptr<sim::Model> model;
+  };
+
+  void begin_plan(world::CrowdPlan plan);
+  void drop_plan(const std::string& reason);
+  sim::Stop follow_plan(const sim::Limits& limits, Effort effort);
+  sim::Stop learn(const sim::Limits& limits);
+  sim::Stop learn_from(Search& search, const sim::Limits& limits);
+  [[nodiscard]] bool needs_pairs() const;
+  void add_search(const std::vector<int>& groups);
+  sim::Stop run(Search& search, const sim::Limits& limits);
+
+  const Scenario& scenario_;
+  std::string property_;
+  PropertyKind kind_;
+  ModelOptions options_;
+  Status status_ = Status::open;
+  std::string obstacle_;
+  std::uint64_t states_ = 0;
+  std::uint64_t coverage_ = 0;
+  std::vector<world::CrowdPlan> plans_;  ///< Those that have been tried, and then those to try.
+  std::size_t next_plan_ = 0;
+  std::unique_ptr<world::CrowdKnowledge> knowledge_;
+  bool has_learnt_ = false;
+  std::deque<Search> searches_;  ///< Those of one client, or those of a pair that are still to do.
+};
+
+}  // namespace locksim::analysis

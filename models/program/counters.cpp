@@ -1,0 +1,42 @@
+#include "models/program/counters.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace locksim {
+namespace {
+
+// A nested hold or a number of replicas stays below this, and its exact value matters.
+constexpr int few = 3;
+constexpr Range any_count{-(Millis{1} << 52), Millis{1} << 52};
+
+bool is_forgotten(const sim::Summand& part) { return part.range == any_count; }
+
+}  // namespace
+
+bool Counters::is_counter(const std::string& place, double value) {
+  if (std::abs(value) > largest_unknown_count) return false;
+  if (forgotten_.contains(place)) return true;
+  if (frozen_) return false;
+  std::set<double>& values = values_[place];
+  values.insert(value);
+  const bool steps = value > few && (values.contains(value - 1) || values.contains(value + 1));
+  if (!steps && values.size() <= few) return false;
+  forgotten_.insert(place);
+  return true;
+}
+
+void Counters::blur(Value& value, const std::string& place, Oracle& oracle) {
+  const Sum& number = value.number;
+  if (value.kind != Value::Kind::number || !number.whole) return;
+  if (number.is_constant()) {
+    if (!is_counter(place, number.constant)) return;
+  } else {
+    const bool is_plain =
+        number.parts.size() == 1 && number.parts[0].weight == 1 && number.constant == 0;
+    if (is_plain || !std::ranges::all_of(number.parts, is_forgotten)) return;
+  }
+  value.number = oracle.unknown(any_count);
+}
+
+}  // namespace locksim

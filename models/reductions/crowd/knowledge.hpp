@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+
+#include "models/reductions/unused_features.hpp"
+#include "models/world/terms/term.hpp"
+
+namespace locksim::world {
+
+/// The crowd cannot stand for these clients. Unlike a cap, it ends the search at once.
+struct Unprovable {
+  std::string reason;
+};
+
+/// A program has turned out to have a counter, so learning must start again with new models.
+struct CountersFound {};
+
+/// A change that one client makes to a view that holds another's token. Views are outlines here.
+struct Move {
+  bool on_database = false;
+  const Shape* before = nullptr;
+  const Shape* after = nullptr;
+  std::uint64_t own_slots = 0;  ///< The tokens in `before` that are the mover's.
+  std::vector<int> sources;     ///< For each slot of `after`: its slot in `before`, or `nobody`.
+  /// For each slot of `before` and then of `after`: how far ahead of now its time was.
+  std::vector<sim::Extent> leads;
+  int widenings = 0;
+};
+
+/// Ways to set up a proof. Each adds runs or costs states, so the cheapest is tried first.
+struct CrowdPlan {
+  bool forgets_counters = true;
+  /// Grants carry their claims, which tell whose a lock is even if it stores no token.
+  bool tracks_claims = false;
+  /// The database stays as it is while a followed client is in the critical section.
+  bool guards_database = false;
+
+  bool operator==(const CrowdPlan&) const = default;
+};
+
+/// What the crowd can do.
+struct Repertoire {
+  std::vector<const Shape*> views{&nil_shape};
+  std::vector<const Shape*> database_views{&nil_shape};
+  std::vector<Move> moves;
+  std::vector<const Shape*> messages;
+};
+
+/// All that learning has shown.
+class CrowdKnowledge {
+ public:
+  explicit CrowdKnowledge(CrowdPlan chosen) : plan(chosen) {}
+
+  /// It stays the same throughout a search.
+  [[nodiscard]] const Repertoire& repertoire() const { return adopted_; }
+  /// Whether more than that has been seen.
+  [[nodiscard]] bool has_news() const { return has_news_; }
+  void adopt_news() {
+    adopted_ = seen_;
+    has_news_ = false;
+  }
+
+  /// With all that time and restarts can leave of it.
+  void add_view(const Shape* view, bool of_database);
+  void add_move(Move move);
+  void add_message(const Shape* message);
+
+  const CrowdPlan plan;
+  ShapeTable shapes;
+  Counters counters;
+  /// They decide what a view looks like, so every search must have the same.
+  std::optional<UsedFeatures> features;
+
+  /// A holder's token is in the views of most masters, and never beside another's.
+  bool holders_own_majority = true;
+  /// A client changes only keys that hold its tokens and no others, and counters that rise.
+  bool keys_stay_with_owners = true;
+
+ private:
+  Repertoire adopted_;
+  Repertoire seen_;
+  bool has_news_ = false;
+};
+
+/// One search beside the crowd.
+struct CrowdRole {
+  CrowdKnowledge* knowledge = nullptr;
+  bool learns = false;  ///< Otherwise the knowledge is complete, and threads may share it.
+};
+
+}  // namespace locksim::world

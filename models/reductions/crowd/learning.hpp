@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/reductions/crowd/interference.hpp"
+#include "models/reductions/reductions.hpp"
+
+namespace locksim::world {
+
+/// Watches the one client that is followed, and tells the crowd what it does.
+class Learning {
+ public:
+  Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge);
+
+  /// The server has its view, and is about to run a request.
+  void before_request(int server) { before_ = world_.state.servers[server].data; }
+  /// Whenever the client may have come to hold the lock, or lost what it stored.
+  void review_holder();
+  /// Throws Unprovable unless the client has ended, and nothing of it is left.
+  void require_no_trace();
+
+ private:
+  void on_request(const RequestRan& request);
+  void learn_change(int server, Term before, Term after);
+  void vet_reach(const RequestRan& request);
+  [[nodiscard]] bool has_foreign_token(Term term) const;
+  bool owns_view(int server);
+
+  World& world_;
+  Monitor& monitor_;
+  Views& views_;
+  CrowdKnowledge& knowledge_;
+  Term before_;
+};
+
+}  // namespace locksim::world
