@@ -46,8 +46,10 @@ CrowdProof::CrowdProof(const Scenario& scenario, std::string property, ModelOpti
   if (!options_.reductions.has(Reduction::crowd)) obstacle_ = "it is switched off";
   if (!obstacle_.empty()) status_ = Status::failed;
   // A client that has forgotten its count of tries may wait for ever.
+  const bool forgets_all = kind_ == PropertyKind::owner_release;
   plans_.push_back({.forgets_counters = kind_ != PropertyKind::availability,
-                    .guards_database = scenario.has_database});
+                    .guards_database = scenario.has_database && !forgets_all,
+                    .forgets_all_views = forgets_all});
 }
 
 sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
@@ -68,23 +70,27 @@ sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
 void CrowdProof::begin_plan(CrowdPlan plan) {
   knowledge_ = std::make_unique<world::CrowdKnowledge>(plan);
   has_learnt_ = false;
-  coverage_ = 0;
   for (int group = 0; group < std::ssize(scenario_.groups); ++group) add_search({group});
 }
 
 void CrowdProof::drop_plan(const std::string& reason) {
-  if (obstacle_.empty()) obstacle_ = reason;
+  if (getenv("DBG")) fprintf(stderr,"DBG drop %s\n",reason.c_str());
   const CrowdPlan failed = knowledge_->plan;
+  if (obstacle_.empty() && !failed.forgets_all_views) obstacle_ = reason;
   const auto also_try = [&](bool worth_it, bool CrowdPlan::*setting, bool value) {
     CrowdPlan plan = failed;
     plan.*setting = value;
     if (worth_it && std::ranges::count(plans_, plan) == 0) plans_.push_back(plan);
   };
   knowledge_->adopt_news();
-  also_try(true, &CrowdPlan::guards_database, false);
-  also_try(knowledge_->counters.found() > 0, &CrowdPlan::forgets_counters, false);
-  also_try(kind_ == PropertyKind::owner_release || has_unsigned_view(knowledge_->repertoire()),
-           &CrowdPlan::tracks_claims, true);
+  if (failed.forgets_all_views) {
+    plans_.push_back({.guards_database = scenario_.has_database});
+  } else {
+    also_try(true, &CrowdPlan::guards_database, false);
+    also_try(knowledge_->counters.found() > 0, &CrowdPlan::forgets_counters, false);
+    also_try(kind_ == PropertyKind::owner_release || has_unsigned_view(knowledge_->repertoire()),
+             &CrowdPlan::tracks_claims, true);
+  }
   searches_.clear();
   knowledge_.reset();
   if (next_plan_ == plans_.size()) status_ = Status::failed;
@@ -96,6 +102,7 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
     has_learnt_ = true;
     knowledge_->counters.freeze();
     searches_.clear();
+    rule_out_faults();
     for (int first = 0; needs_pairs() && first < std::ssize(scenario_.groups); ++first) {
       for (int second = first; second < std::ssize(scenario_.groups); ++second) {
         const bool is_alone = scenario_.groups[first].count == Count::given &&
@@ -113,11 +120,30 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
 }
 
 bool CrowdProof::needs_pairs() const {
-  if (is_exclusion(kind_)) return !knowledge_->holders_own_majority;
-  if (kind_ != PropertyKind::owner_release) return false;
-  if (knowledge_->plan.tracks_claims) return true;
-  if (knowledge_->keys_stay_with_owners) return false;
-  throw Unprovable{"a client can change a key that holds no token of its own"};
+  if (is_exclusion(kind_)) return !knowledge_->weakening_faults.empty();
+  return kind_ == PropertyKind::owner_release && knowledge_->plan.tracks_claims;
+}
+
+// With a cap on faults in all, one may leave no room for those that weaken a holder.
+void CrowdProof::rule_out_faults() {
+  if (!is_exclusion(kind_) || scenario_.max_faults == unlimited) return;
+  std::set<FaultKind> needed;
+  for (std::size_t fault = 0; fault < scenario_.faults.size(); ++fault) {
+    for (const world::FaultSet set : knowledge_->weakening_faults) {
+      if (std::popcount(set | world::FaultSet{1} << fault) <= scenario_.max_faults)
+        needed.insert(scenario_.faults[fault].kind);
+    }
+  }
+  for (const Fault& fault : scenario_.faults) {
+    if (!needed.contains(fault.kind)) harmless_.insert(fault.kind);
+  }
+}
+
+Scenario CrowdProof::without_harmless_faults(Scenario scenario) const {
+  for (Fault& fault : scenario.faults) {
+    if (harmless_.contains(fault.kind)) fault.max = 0;
+  }
+  return scenario;
 }
 
 sim::Stop CrowdProof::learn(const sim::Limits& limits) {
@@ -158,7 +184,7 @@ sim::Stop CrowdProof::learn_from(Search& search, const sim::Limits& limits) {
 }
 
 void CrowdProof::add_search(const std::vector<int>& groups) {
-  Search& search = searches_.emplace_back(Search{with_only_clients_of(scenario_, groups)});
+  Search& search = searches_.emplace_back(Search{with_only_clients_of(groups.size() == 1 ? scenario_ : without_harmless_faults(scenario_), groups)});
   ModelOptions options = options_;
   options.crowd = {knowledge_.get(), groups.size() == 1};
   search.factory = model_factory(search.scenario, property_, options);
@@ -168,6 +194,7 @@ sim::Stop CrowdProof::run(Search& search, const sim::Limits& limits) {
   if (!search.model) search.model = search.factory();
   const sim::CheckResult result = sim::check_abstraction(*search.model, search.factory, limits);
   states_ += result.states;
+  if (getenv("DBG")) fprintf(stderr,"DBG n=%zu plan=%d%d%d states=%lu stop=%d unconf=%d wid=%d views=%zu moves=%zu news=%d\n",search.scenario.clients.size(),knowledge_->plan.forgets_counters,knowledge_->plan.tracks_claims,knowledge_->plan.guards_database,result.states,(int)result.stop,result.unconfirmed,result.widened,knowledge_->repertoire().views.size(),knowledge_->repertoire().moves.size(),knowledge_->has_news());
   coverage_ |= result.coverage;
   if (!result.cap.empty()) throw Unprovable{result.cap};
   if ((result.coverage & property_blind) != 0) throw Unprovable{"a grant may store nothing"};

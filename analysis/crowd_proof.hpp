@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "models/system/model.hpp"
 #include "sim/check.hpp"
@@ -26,6 +27,8 @@ class CrowdProof {
   [[nodiscard]] std::uint64_t states() const { return states_; }
   /// As Model::coverage, but of runs that need not be real.
   [[nodiscard]] std::uint64_t coverage() const { return coverage_; }
+  /// Even a proof that fails can show that some faults take part in no violation.
+  [[nodiscard]] Scenario without_harmless_faults(Scenario scenario) const;
 
  private:
   struct Search {
@@ -40,6 +43,7 @@ class CrowdProof {
   sim::Stop learn(const sim::Limits& limits);
   sim::Stop learn_from(Search& search, const sim::Limits& limits);
   [[nodiscard]] bool needs_pairs() const;
+  void rule_out_faults();
   void add_search(const std::vector<int>& groups);
   sim::Stop run(Search& search, const sim::Limits& limits);
 
@@ -54,6 +58,7 @@ class CrowdProof {
   std::vector<world::CrowdPlan> plans_;  ///< Those that have been tried, and then those to try.
   std::size_t next_plan_ = 0;
   std::unique_ptr<world::CrowdKnowledge> knowledge_;
+  std::set<FaultKind> harmless_;
   bool has_learnt_ = false;
   std::deque<Search> searches_;  ///< Those of one client, or those of a pair that are still to do.
 };

@@ -63,8 +63,10 @@ class Verification {
     if (result.stop == sim::Stop::state_limit || (!result.violation && !result.cap.empty())) {
       if (auto found = guess(loaded_, usual_guessing)) return violated(std::move(*found));
     }
+    int preemptions = 0;
     for (std::uint64_t states = states_in_first_turn * growth_per_turn;
          result.stop == sim::Stop::state_limit && last_limit_ < limits_.states; states *= growth_per_turn) {
+      if (auto found = search_calm_runs(++preemptions, states / 2)) return violated(std::move(*found));
       proof_.advance(within(states));
       if (is_proved()) return proved();
       if (auto found = guess_with_more_clients()) return violated(std::move(*found));
@@ -80,7 +82,7 @@ class Verification {
     const bool wants_all = has_count(loaded_, Count::any);
     sim::Stop stop = proof_.advance(within(states_for_proof));
     if (is_proved()) return proved();
-    const std::optional<Counterexample> guessed = guess_with_more_clients();
+    std::optional<Counterexample> guessed = guess_with_more_clients();
     std::uint64_t left = wants_all ? states_for_many_clients : states_for_more_clients;
     for (int more = 1; !is_out_of_resources(stop); ++more) {
       const Scenario larger = with_more_clients(loaded_, more);
@@ -94,6 +96,7 @@ class Verification {
       covered = std::move(finding);
       left -= std::min(left, result.states + size * size);
     }
+    if (!guessed && !is_out_of_resources(stop)) guessed = search_calm_runs(1, states_for_more_clients);
     if (guessed) return violated(*guessed);
     if (wants_all && !is_out_of_resources(stop)) stop = proof_.advance(limits_);
     if (is_proved()) return proved();
@@ -105,13 +108,33 @@ class Verification {
   }
 
   sim::CheckResult search(const Scenario& scenario, const sim::Limits& limits) {
+    const Scenario suspect = proof_.without_harmless_faults(scenario);
     sim::CheckResult result =
-        sim::check(model_factory(scenario, property_, {}),
+        sim::check(model_factory(suspect, property_, {}),
                    model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
     states_ += result.states;
     last_limit_ = limits.states;
     is_tested_ |= is_tested(result.coverage);
+    for (std::size_t fault = 0; fault < scenario.faults.size(); ++fault) {
+      if (suspect.faults[fault].max == 0) result.coverage |= proof_.coverage() & std::uint64_t{1} << fault;
+    }
     return result;
+  }
+
+  /// Among runs with few preemptions, of a few clients that each try once. What it finds is
+  /// replayed with their real attempts.
+  std::optional<Counterexample> search_calm_runs(int preemptions, std::uint64_t states) {
+    const Scenario real = with_more_clients(loaded_, 1);
+    Scenario brief = proof_.without_harmless_faults(real);
+    if (brief.groups.size() == 1 && brief.clients.size() > 3 && brief.clients[2].process == 2)
+      brief = with_only_clients_of(brief, {0, 0, 0});
+    for (ClientGroup& group : brief.groups) group.attempts = 1;
+    const sim::CheckResult result = sim::check(
+        model_factory(brief, property_, {.preemptions = preemptions}),
+        model_factory(real, property_, ModelOptions::concrete()), {.hull_first = false}, within(states));
+    states_ += result.states;
+    if (!result.violation) return std::nullopt;
+    return Counterexample{real, result.violation->schedule};
   }
 
   std::optional<Counterexample> guess(const Scenario& scenario, sim::Guessing effort) {

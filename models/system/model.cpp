@@ -12,6 +12,7 @@
 #include "models/reductions/reductions.hpp"
 #include "models/reductions/symmetry.hpp"
 #include "models/system/format_1.hpp"
+#include "models/system/preemptions.hpp"
 #include "models/world/events/events.hpp"
 #include "models/world/faults/table.hpp"
 
@@ -100,7 +101,8 @@ class SystemModel final : public sim::Model {
     monitor_ = common_->type.watch(world_, common_->property);
     const ReducedWorld reduced{world_, *monitor_, interests, common_->features.value()};
     install_reductions(reduced, options.reductions);
-    if (options.crowd) add_crowd(reduced, *options.crowd);
+    if (options.crowd) add_crowd(reduced, *options.crowd, kind_of_property(common_->property));
+    if (options.preemptions) preemptions_.emplace(world_, *options.preemptions);
     if (options.format_1_schedule) {
       offer_faults_as_format_1(world_, kind_of_property(common_->property));
       monitor_->judge_as_format_1();
@@ -117,12 +119,16 @@ class SystemModel final : public sim::Model {
   }
   sim::Outcome fire(sim::EventId event, sim::Step& step) override {
     events_after_clients_ = world_.state.globals.main_tasks == 0 ? events_after_clients_ + 1 : 0;
-    if (!common_->options.crowd) return world::fire(world_, EventKey::of(event), step);
+    const EventKey key = EventKey::of(event);
+    if (preemptions_) preemptions_->before(key);
     try {
-      return world::fire(world_, EventKey::of(event), step);
+      world::fire(world_, key, step);
     } catch (const std::runtime_error& error) {
-      throw Unprovable{error.what()};
+      if (common_->options.crowd) throw Unprovable{error.what()};
+      throw;
     }
+    if (preemptions_) preemptions_->after(key);
+    return world_.outcome;
   }
 
   [[nodiscard]] int actors() const override { return world_.global_actor() + 1; }
@@ -200,6 +206,7 @@ class SystemModel final : public sim::Model {
 
   void mark_redundant(std::span<sim::Event> events, sim::Timings& timings) override {
     symmetry_.mark_redundant(events, timings, codec_.uses());
+    if (preemptions_) preemptions_->leave_out(events);
   }
 
   void forget_discoveries() override {
@@ -232,6 +239,7 @@ class SystemModel final : public sim::Model {
   Codec codec_;
   std::optional<Recorder> recorder_;
   std::unique_ptr<Monitor> monitor_;
+  std::optional<Preemptions> preemptions_;
   std::size_t events_after_clients_ = 0;
   FaultSet struck_ = 0;
   std::vector<sim::Event> crowd_events_;

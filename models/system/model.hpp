@@ -20,6 +20,8 @@ struct ModelOptions {
 
   /// The scenario's clients run beside a crowd: see reductions/crowd/crowd.hpp.
   std::optional<world::CrowdRole> crowd;
+  /// Leaves out the runs that have more: see preemptions.hpp.
+  std::optional<int> preemptions;
 
   /// For the runs that schedules describe.
   static ModelOptions concrete(bool plain_time = false) {

@@ -52,6 +52,8 @@ struct Shortcuts {
   FaultSet faults_as_events = ~FaultSet{0};
   /// True if such a partition is tried only if it cuts a master off from the Sentinels.
   bool partitions_only_from_sentinels = false;
+  /// False if streams do not say how far behind a replica is, so that any may be promoted.
+  bool ranks_replicas = true;
   /// True if a partition decides whether it cuts a link only once that matters.
   bool defers_cuts = false;
 };

@@ -64,6 +64,18 @@ Tokens tokens_of(const Backlog& backlog) {
   return tokens;
 }
 
+Tokens naming_tokens_of(const Backlog& backlog, const Repertoire& repertoire) {
+  Tokens tokens;
+  for (const Message& message : backlog) {
+    const auto known = repertoire.naming_slots.find(message.payload.shape);
+    if (known == repertoire.naming_slots.end()) continue;
+    for (std::uint64_t slots = known->second; slots != 0; slots &= slots - 1) {
+      tokens.push_back(message.payload.refs[std::countr_zero(slots)]);
+    }
+  }
+  return tokens;
+}
+
 bool are_alike(const Backlog& left, const Backlog& right) {
   const auto substance = [](const Message& message) {
     return std::tie(message.server, message.stage, message.payload, message.claim, message.due,
@@ -74,7 +86,7 @@ bool are_alike(const Backlog& left, const Backlog& right) {
 
 }  // namespace
 
-void hand_over_requests(World& world, int client, bool learns) {
+void hand_over_requests(World& world, int client, const CrowdKnowledge& knowledge, bool learns) {
   const Client& owner = world.state.clients[client];
   if (learns && owner.tasks.empty()) return;
   Backlogs abandoned = backlogs_of(world, client);
@@ -89,7 +101,10 @@ void hand_over_requests(World& world, int client, bool learns) {
   Backlogs staying;
   for (std::size_t index = 0; index < abandoned.size();) {
     const Tokens tokens = tokens_of(abandoned[index]);
-    if (std::ranges::find_first_of(tokens, live) == tokens.end()) {
+    const Tokens ties = knowledge.plan.forgets_all_views
+                            ? naming_tokens_of(abandoned[index], knowledge.repertoire())
+                            : tokens;
+    if (std::ranges::find_first_of(ties, live) == ties.end()) {
       ++index;
       continue;
     }

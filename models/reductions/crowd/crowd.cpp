@@ -8,14 +8,14 @@ namespace {
 
 class Crowd {
  public:
-  Crowd(const ReducedWorld& reduced, const CrowdRole& role)
+  Crowd(const ReducedWorld& reduced, const CrowdRole& role, PropertyKind property)
       : world_(reduced.world),
         knowledge_(*role.knowledge),
         has_newcomers_(reduced.interests.newcomers),
         counters_(knowledge_.counters.found()),
         views_(world_),
-        interference_(world_, views_, knowledge_.repertoire()) {
-    if (role.learns) learning_.emplace(reduced, views_, knowledge_);
+        interference_(world_, views_, knowledge_) {
+    if (role.learns) learning_.emplace(reduced, views_, knowledge_, property);
   }
 
   void before_request(int server) {
@@ -67,7 +67,7 @@ class Crowd {
   void tidy(int index) {
     const Client& client = world_.state.clients[index];
     if (!client.messages.empty() && client.messages.back().connection >= first_closed_connection) {
-      if (!has_newcomers_) hand_over_requests(world_, index, learning_.has_value());
+      if (!has_newcomers_) hand_over_requests(world_, index, knowledge_, learning_.has_value());
       merge_alike_connections(world_, index);
     }
     if (!is_writing(index) && find_fact(client.facts, database_fact, 0) != nullptr)
@@ -94,13 +94,14 @@ Interests beside_crowd(Interests interests, const CrowdRole& role) {
   return interests;
 }
 
-void add_crowd(const ReducedWorld& reduced, const CrowdRole& role) {
+void add_crowd(const ReducedWorld& reduced, const CrowdRole& role, PropertyKind property) {
   World& world = reduced.world;
   if (world.program->uses_ledger()) throw Unprovable{"the workload keeps a ledger"};
-  const auto crowd = std::make_shared<Crowd>(reduced, role);
+  const auto crowd = std::make_shared<Crowd>(reduced, role, property);
   world.shortcuts.before_request = [crowd](int server) { crowd->before_request(server); };
   world.shortcuts.add_events = [crowd](auto& events) { crowd->list_events(events); };
   world.shortcuts.fire = [crowd](EventKey event) { crowd->fire(event); };
+  world.shortcuts.ranks_replicas = !role.knowledge->plan.forgets_all_views;
   world.observe<TokenMade>([&world](const TokenMade& made) { note_token(world, made); });
   world.observe<Reported>([crowd](const Reported& report) { crowd->on_report(report); });
   world.observe<QuietPassed>([crowd](const QuietPassed&) { crowd->on_quiet(); });

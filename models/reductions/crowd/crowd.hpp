@@ -34,6 +34,6 @@ namespace locksim::world {
 
 /// What a monitor's interests become.
 Interests beside_crowd(Interests interests, const CrowdRole& role);
-void add_crowd(const ReducedWorld& reduced, const CrowdRole& role);
+void add_crowd(const ReducedWorld& reduced, const CrowdRole& role, PropertyKind property);
 
 }  // namespace locksim::world

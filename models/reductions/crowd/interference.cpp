@@ -26,6 +26,23 @@ bool may_be_within(sim::Step& step, const Sum& lead, sim::Extent extent) {
          (std::isinf(extent.min) || step.at_most_zero(Sum(extent.min) - lead));
 }
 
+// Writes that wait behind a cut are applied in one instant. If they leave the same data, all that
+// shows is when each connection's last one is acknowledged.
+void merge_held_writes(Server& replica) {
+  auto& stream = replica.stream;
+  for (auto write = stream.begin(); write != stream.end();) {
+    const auto end = std::find_if(write, stream.end(), [&](const Write& later) {
+      return later.due != no_instant || later.full_sync || later.snapshot != write->snapshot ||
+             later.may_vanish != write->may_vanish;
+    });
+    const bool is_repeated = end != write && std::any_of(write + 1, end, [&](const Write& later) {
+      return write->client == nobody ||
+             (later.client == write->client && later.connection == write->connection);
+    });
+    write = is_repeated ? stream.erase(write) : write + 1;
+  }
+}
+
 }  // namespace
 
 Sum lead_of(World& world, const Outline::Slot& slot, Term data) {
@@ -51,12 +68,10 @@ Ref Interference::choose_token(Tokens& candidates) {
 
 Term Interference::placing(int server, const Shape& view, const Move* move) {
   const Term data = world_.state.servers[server].data;
-  Tokens candidates = view.slots > 0 ? foreign_tokens(world_) : Tokens();
-  const std::uint64_t in_view = views_.outline(server, data).shared_tokens;
-  for (std::uint32_t slot = 0; slot < data.shape->slots; ++slot) {
-    if (!has(candidates, data.refs[slot])) continue;
-    if ((in_view & slot_bit(slot)) == 0) throw Unprovable{"a client stores another's token"};
-    remove_where(candidates, [&](Ref token) { return token == data.refs[slot]; });
+  Tokens candidates = view.slots > 0 ? tokens_in_state(world_) : Tokens();
+  if (!forgets_all_) remove_where(candidates, [&](Ref token) { return is_followed(world_, token); });
+  for (const Outline::Slot& slot : views_.outline(server, data).slots) {
+    remove_where(candidates, [&](Ref token) { return !slot.number && token == data.refs[slot.position]; });
   }
   Few<Ref, 8> atoms;
   for (std::uint32_t slot = 0; slot < view.slots; ++slot) {
@@ -89,7 +104,10 @@ void Interference::choose_view(int server, bool with_tokens) {
 }
 
 Term Interference::forgetting(int server, Term data) {
-  return data.is_nil() ? data : views_.without_crowd(server, data, followed_slots(world_, data));
+  if (data.is_nil()) return data;
+  const std::uint64_t owned = followed_slots(world_, data);
+  const bool keeps_view = !forgets_all_ && (views_.outline(server, data).shared_tokens & owned) != 0;
+  return views_.without_crowd(server, data, owned, keeps_view);
 }
 
 void Interference::forget_views() {
@@ -105,6 +123,7 @@ void Interference::forget_views() {
     forget(server.data);
     forget(server.disk);
     for (Write& write : server.stream) forget(write.snapshot);
+    if (forgets_all_ && server.stream.size() > 1) merge_held_writes(world_.server(index));
   }
 }
 

@@ -8,8 +8,8 @@ namespace locksim::world {
 /// Does to a world what the crowd is known to do.
 class Interference {
  public:
-  Interference(World& world, Views& views, const Repertoire& repertoire)
-      : world_(world), views_(views), repertoire_(repertoire) {}
+  Interference(World& world, Views& views, const CrowdKnowledge& knowledge)
+      : world_(world), views_(views), repertoire_(knowledge.repertoire()), forgets_all_(knowledge.plan.forgets_all_views) {}
 
   /// Gives a server whose view is forgotten any that is known; or any that holds no token.
   void choose_view(int server, bool with_tokens = true);
@@ -33,6 +33,7 @@ class Interference {
   World& world_;
   Views& views_;
   const Repertoire& repertoire_;
+  bool forgets_all_;
 };
 
 /// How far ahead of now the time in a slot of the data's outline is.

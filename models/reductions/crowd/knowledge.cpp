@@ -57,6 +57,12 @@ void CrowdKnowledge::add_move(Move move) {
   has_news_ = true;
 }
 
+void CrowdKnowledge::add_naming_slots(const Shape* request, std::uint64_t slots) {
+  std::uint64_t& known = seen_.naming_slots[request];
+  has_news_ |= (slots & ~known) != 0;
+  known |= slots;
+}
+
 void CrowdKnowledge::add_message(const Shape* message) {
   if (std::ranges::count(seen_.messages, message) > 0) return;
   if (message->slots > 0) throw Unprovable{"a published message holds a token or a time"};

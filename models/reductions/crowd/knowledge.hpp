@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "models/reductions/unused_features.hpp"
@@ -34,6 +35,9 @@ struct CrowdPlan {
   bool tracks_claims = false;
   /// The database stays as it is while a followed client is in the critical section.
   bool guards_database = false;
+  /// Even a view with a followed token is forgotten. That leaves nothing to say of who holds the
+  /// lock, but replicas and abandoned requests no longer multiply the states.
+  bool forgets_all_views = false;
 
   bool operator==(const CrowdPlan&) const = default;
 };
@@ -44,6 +48,8 @@ struct Repertoire {
   std::vector<const Shape*> database_views{&nil_shape};
   std::vector<Move> moves;
   std::vector<const Shape*> messages;
+  /// For each request that writes: its slots that have named a private key as it did.
+  std::map<const Shape*, std::uint64_t> naming_slots;
 };
 
 /// All that learning has shown.
@@ -64,6 +70,7 @@ class CrowdKnowledge {
   void add_view(const Shape* view, bool of_database);
   void add_move(Move move);
   void add_message(const Shape* message);
+  void add_naming_slots(const Shape* request, std::uint64_t slots);
 
   const CrowdPlan plan;
   ShapeTable shapes;
@@ -71,10 +78,12 @@ class CrowdKnowledge {
   /// They decide what a view looks like, so every search must have the same.
   std::optional<UsedFeatures> features;
 
-  /// A holder's token is in the views of most masters, and never beside another's.
-  bool holders_own_majority = true;
-  /// A client changes only keys that hold its tokens and no others, and counters that rise.
-  bool keys_stay_with_owners = true;
+  /// Each set is that of a run in which a holder was *weak*: fewer than most masters had a view that
+  /// held its tokens and no others. No run breaks exclusion without all of one set.
+  std::vector<FaultSet> weakening_faults;
+  [[nodiscard]] bool can_weaken(FaultSet faults) const {
+    return std::ranges::any_of(weakening_faults, [&](FaultSet set) { return (set & ~faults) == 0; });
+  }
 
  private:
   Repertoire adopted_;

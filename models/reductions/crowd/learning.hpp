@@ -8,7 +8,7 @@ namespace locksim::world {
 /// Watches the one client that is followed, and tells the crowd what it does.
 class Learning {
  public:
-  Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge);
+  Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge, PropertyKind property);
 
   /// The server has its view, and is about to run a request.
   void before_request(int server) { before_ = world_.state.servers[server].data; }
@@ -22,13 +22,18 @@ class Learning {
   void learn_change(int server, Term before, Term after);
   void vet_reach(const RequestRan& request);
   [[nodiscard]] bool has_foreign_token(Term term) const;
-  bool owns_view(int server);
+  void on_server(const ServerChanged& change);
+  int owned_views();
+  [[nodiscard]] std::int64_t crashed_owned() const;
 
   World& world_;
   Monitor& monitor_;
   Views& views_;
   CrowdKnowledge& knowledge_;
+  bool judges_ownership_;
+  bool judges_holders_;
   Term before_;
+  int owned_before_fault_ = 0;
 };
 
 }  // namespace locksim::world

@@ -45,7 +45,7 @@ std::uint64_t followed_slots(const World& world, Term term) {
   return slots;
 }
 
-Tokens foreign_tokens(World& world) {
+Tokens tokens_in_state(World& world) {
   State& state = world.state;
   Tokens tokens;
   TermVisitor collect{[&](Term term) { add_tokens(tokens, term); }};
@@ -60,7 +60,6 @@ Tokens foreign_tokens(World& world) {
       remove_where(tokens, [&](Ref token) { return known.token.mentions(token); });
     }
   }
-  remove_where(tokens, [&](Ref token) { return is_followed(world, token); });
   return tokens;
 }
 

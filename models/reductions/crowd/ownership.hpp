@@ -9,7 +9,11 @@
 namespace locksim::world {
 
 /// Kinds of Fact, above those of any monitor.
-enum CrowdFact : std::uint8_t { database_fact = 200, own_token_fact };
+enum CrowdFact : std::uint8_t {
+  database_fact = 240,
+  crashed_owned_fact,  ///< Counts the masters that are down, and had the client's view till then.
+  own_token_fact,
+};
 
 /// Calls a function on each term that encoding/fields.hpp lists.
 template <class Function>
@@ -34,8 +38,8 @@ void note_token(World& world, const TokenMade& made);
 bool is_followed(const World& world, Ref token);
 /// The slots of the term that hold tokens of followed clients.
 std::uint64_t followed_slots(const World& world, Term term);
-/// The tokens that the state holds and no followed client owns, apart from those of connections.
-Tokens foreign_tokens(World& world);
+/// Apart from those of connections.
+Tokens tokens_in_state(World& world);
 /// The own tokens that the client may yet send, or that tell whether it has the lock. Those that
 /// only its closed connections carry are left out.
 Tokens live_tokens(World& world, int client);

@@ -86,12 +86,11 @@ const Outline& Views::outline(int server, Term data) {
   return *outlines[id];
 }
 
-Term Views::without_crowd(int server, Term data, std::uint64_t owned) {
+Term Views::without_crowd(int server, Term data, std::uint64_t owned, bool keeps_view) {
   const Outline& parts = outline(server, data);
-  const bool keeps_view = (parts.shared_tokens & owned) != 0;
   if (keeps_view && (parts.naming_tokens & ~owned) == 0) return data;
   if (is_database(server)) return {};
-  const auto [kept, is_new] = kept_.try_emplace({data.shape, owned});
+  const auto [kept, is_new] = kept_.try_emplace({data.shape, owned, keeps_view});
   if (is_new) {
     const auto is_owned = [&](const std::string& name) { return (tokens_in(name) & ~owned) == 0; };
     kept->second =
@@ -102,20 +101,30 @@ Term Views::without_crowd(int server, Term data, std::uint64_t owned) {
 
 Term Views::with_view(int server, Term data, const Shape& view, std::span<const int> sources,
                       std::span<const Ref> new_atoms) {
-  const auto [placed, is_new] =
-      placed_.try_emplace({is_database(server), data.shape, &view, {sources.begin(), sources.end()}});
+  // Each slot's source, or else minus one less its position among these atoms.
+  Few<Ref, 16> atoms(data.atoms().begin(), data.atoms().end());
+  Few<int, 8> origins;
+  for (std::uint32_t slot = 0, next = 0; slot < view.slots; ++slot) {
+    if (!sources.empty() && sources[slot] != nobody) {
+      origins.push_back(sources[slot]);
+      continue;
+    }
+    const Ref atom = new_atoms[next++];
+    const auto position = std::ranges::find(atoms, atom) - atoms.begin();
+    if (position == std::ssize(atoms)) atoms.push_back(atom);
+    origins.push_back(-1 - static_cast<int>(position));
+  }
+  const auto [placed, is_new] = placed_.try_emplace({is_database(server), data.shape, &view, origins});
   if (is_new) {
     std::vector<Outline::Slot> slots;
-    for (std::uint32_t slot = 0, next = data.shape->slots; slot < view.slots; ++slot) {
-      const bool is_old = !sources.empty() && sources[slot] != nobody;
-      slots.push_back(is_old ? outline(server, data).slots[sources[slot]] : Outline::Slot{next++});
+    for (const int origin : origins) {
+      slots.push_back(origin >= 0 ? outline(server, data).slots[origin]
+                                  : Outline::Slot{static_cast<std::uint32_t>(-1 - origin)});
     }
     const Value filled = filled_view(view, slots);
     placed->second = world_.shapes.intern(
         is_database(server) ? filled : redis::with_shared_part(decode(data.shape->text), filled));
   }
-  Few<Ref, 16> atoms(data.atoms().begin(), data.atoms().end());
-  atoms.insert(atoms.end(), new_atoms.begin(), new_atoms.end());
   return placed->second.fill(atoms.data(), world_.arena);
 }
 

@@ -29,8 +29,8 @@ class Views {
 
   [[nodiscard]] bool is_database(int server) const { return server == world_.setup.database; }
   const Outline& outline(int server, Term data);
-  /// The data without what only the crowd can reach, if `owned` are the slots of followed tokens.
-  Term without_crowd(int server, Term data, std::uint64_t owned);
+  /// The data without the private keys that no `owned` slot names, and perhaps without its view.
+  Term without_crowd(int server, Term data, std::uint64_t owned, bool keeps_view);
   /// The data with a view in place of its own. Each slot of the view comes from the slot of the
   /// data's outline that `sources` gives, or else is the next of `new_atoms`.
   Term with_view(int server, Term data, const Shape& view, std::span<const int> sources,
@@ -41,8 +41,8 @@ class Views {
 
   World& world_;
   std::array<std::vector<std::unique_ptr<Outline>>, 2> outlines_;  ///< By the id of a shape.
-  std::map<std::pair<const Shape*, std::uint64_t>, Pattern> kept_;
-  std::map<std::tuple<bool, const Shape*, const Shape*, std::vector<int>>, Pattern> placed_;
+  std::map<std::tuple<const Shape*, std::uint64_t, bool>, Pattern> kept_;
+  std::map<std::tuple<bool, const Shape*, const Shape*, Few<int, 8>>, Pattern> placed_;
 };
 
 inline std::uint64_t slot_bit(std::size_t slot) { return std::uint64_t{1} << slot; }

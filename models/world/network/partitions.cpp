@@ -6,11 +6,12 @@ namespace locksim::world {
 namespace {
 
 constexpr sim::Topic partition_topic{"partition", sim::Topic::Kind::fault};
+constexpr sim::Topic healing_topic{"heals at once", sim::Topic::Kind::fault};
 constexpr sim::Topic cut_topic{"cut off"};
 
-void open_partition(World& world, const Fault& fault, int server) {
+void open_partition(World& world, const Fault& fault, int server, bool is_over_at_once) {
   Server& machine = world.server(server);
-  machine.heal = world.step->lasts({1, fault.up_to});
+  machine.heal = world.step->lasts(is_over_at_once ? Range{} : Range{1, fault.up_to});
   fall_silent(world, machine);
   world.tell(ServerChanged{ServerChanged::Kind::partitioned, server, nobody, &fault, machine.heal});
   for (int client = 0; client < world.client_count(); ++client) {
@@ -42,7 +43,8 @@ void settle_link(World& world, int server, bool may_begin, const auto& decide) {
       open_faults(world, FaultKind::partition) & world.setup.server_faults[server];
   const Fault* fault = may_begin ? offer(world, partition_topic, aimed) : nullptr;
   if (fault == nullptr) return;
-  open_partition(world, *fault, server);
+  // It may be the very end of a partition that has caught nothing else.
+  open_partition(world, *fault, server, world.step->choose(healing_topic, 2) == 1);
   decide(true);
   decide_all_cuts(world, server);
 }
@@ -63,7 +65,7 @@ bool cuts_off(World& world, int server, int peer, bool may_begin) {
 }  // namespace
 
 void begin_partition(World& world, const Fault& fault, int server) {
-  open_partition(world, fault, server);
+  open_partition(world, fault, server, false);
   decide_all_cuts(world, server);
 }
 

@@ -1,0 +1,44 @@
+#include "models/system/preemptions.hpp"
+
+#include "models/properties/monitor.hpp"
+
+namespace locksim::world {
+namespace {
+
+/// A global Fact: the preemptions so far, and the client whose requests are arriving.
+constexpr std::uint8_t progress_fact = 250;
+
+}  // namespace
+
+const Fact* Preemptions::progress() const {
+  return find_fact(world_.state.globals.facts, progress_fact, 0);
+}
+
+bool Preemptions::preempts(EventKey event) const {
+  const Fact* fact = progress();
+  return fact != nullptr && fact->client != nobody &&
+         (event.kind != EventKind::arrival || event.actor != fact->client);
+}
+
+void Preemptions::leave_out(std::span<sim::Event> events) const {
+  if (progress() == nullptr || progress()->number < most_) return;
+  for (sim::Event& event : events) event.redundant |= preempts(EventKey::of(event.id));
+}
+
+void Preemptions::before(EventKey event) {
+  used_ = (progress() == nullptr ? 0 : progress()->number) + (preempts(event) ? 1 : 0);
+}
+
+void Preemptions::after(EventKey event) {
+  const auto is_under_way = [](const Message& message) {
+    return message.stage == Message::Stage::request && message.due != no_instant && !message.delayed;
+  };
+  const bool goes_on = event.kind == EventKind::arrival &&
+                       std::ranges::any_of(world_.state.clients[event.actor].messages, is_under_way);
+  auto& facts = world_.state.globals.facts;
+  erase_fact(facts, progress_fact, 0);
+  if (!goes_on && used_ == 0) return;
+  set_fact(facts, {.kind = progress_fact, .number = used_, .client = goes_on ? event.actor : nobody});
+}
+
+}  // namespace locksim::world
