@@ -76,7 +76,7 @@ void CrowdProof::begin_plan(CrowdPlan plan) {
 void CrowdProof::drop_plan(const std::string& reason) {
   if (getenv("DBG")) fprintf(stderr,"DBG drop %s\n",reason.c_str());
   const CrowdPlan failed = knowledge_->plan;
-  if (obstacle_.empty() && !failed.forgets_all_views) obstacle_ = reason;
+  if (obstacle_.empty() && !failed.forgets_all_views) obstacle_ = has_marks(reason) ? "a program needs the exact value of a counter" : reason;
   const auto also_try = [&](bool worth_it, bool CrowdPlan::*setting, bool value) {
     CrowdPlan plan = failed;
     plan.*setting = value;
@@ -103,6 +103,7 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
     knowledge_->counters.freeze();
     searches_.clear();
     rule_out_faults();
+    if (is_exclusion(kind_)) options_.dead_ends = knowledge_->dead_ends();
     for (int first = 0; needs_pairs() && first < std::ssize(scenario_.groups); ++first) {
       for (int second = first; second < std::ssize(scenario_.groups); ++second) {
         const bool is_alone = scenario_.groups[first].count == Count::given &&

@@ -29,6 +29,8 @@ class CrowdProof {
   [[nodiscard]] std::uint64_t coverage() const { return coverage_; }
   /// Even a proof that fails can show that some faults take part in no violation.
   [[nodiscard]] Scenario without_harmless_faults(Scenario scenario) const;
+  /// And where a client can no longer break exclusion: see ModelOptions.
+  [[nodiscard]] const std::set<std::string>& dead_ends() const { return options_.dead_ends; }
 
  private:
   struct Search {

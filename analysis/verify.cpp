@@ -110,14 +110,14 @@ class Verification {
   sim::CheckResult search(const Scenario& scenario, const sim::Limits& limits) {
     const Scenario suspect = proof_.without_harmless_faults(scenario);
     sim::CheckResult result =
-        sim::check(model_factory(suspect, property_, {}),
+        sim::check(model_factory(suspect, property_, {.dead_ends = proof_.dead_ends()}),
                    model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
     states_ += result.states;
+    if (getenv("DBG")) fprintf(stderr,"DBG exact n=%zu states=%lu stop=%d\n",scenario.clients.size(),result.states,(int)result.stop);
     last_limit_ = limits.states;
     is_tested_ |= is_tested(result.coverage);
-    for (std::size_t fault = 0; fault < scenario.faults.size(); ++fault) {
-      if (suspect.faults[fault].max == 0) result.coverage |= proof_.coverage() & std::uint64_t{1} << fault;
-    }
+    // A fault may be able to strike only in the runs that were left out.
+    if (!proof_.dead_ends().empty()) result.coverage |= proof_.coverage() & ~(property_tested | property_blind);
     return result;
   }
 
@@ -130,9 +130,10 @@ class Verification {
       brief = with_only_clients_of(brief, {0, 0, 0});
     for (ClientGroup& group : brief.groups) group.attempts = 1;
     const sim::CheckResult result = sim::check(
-        model_factory(brief, property_, {.preemptions = preemptions}),
-        model_factory(real, property_, ModelOptions::concrete()), {.hull_first = false}, within(states));
+        model_factory(brief, property_, {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
+        model_factory(real, property_, ModelOptions::concrete()), {.states_before_corridor = 0}, within(states));
     states_ += result.states;
+    if (getenv("DBG")) fprintf(stderr,"DBG calm %d states=%lu stop=%d unconf=%d\n",preemptions,result.states,(int)result.stop,result.unconfirmed);
     if (!result.violation) return std::nullopt;
     return Counterexample{real, result.violation->schedule};
   }

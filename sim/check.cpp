@@ -17,9 +17,10 @@ class Checker {
 
   CheckResult run() {
     if (options_.hull_first) {
-      hulls(options_.widening);
-      if (result_.stop == Stop::hit && result_.widened) hulls(false);
+      hulls(options_.widening, limits_.threads);
+      if (result_.stop == Stop::hit && result_.widened) hulls(false, limits_.threads);
       if (result_.stop != Stop::hit) return result_;
+      if (result_.states > options_.states_before_corridor && is_settled_in_corridor()) return result_;
     }
     // A false alarm comes from a picked number being known only by its range. The ends of the range
     // find most real violations, and ever smaller pieces of it rule out false ones.
@@ -49,10 +50,28 @@ class Checker {
     }
   }
 
-  void hulls(bool widen) {
+  void hulls(bool widen, int threads) {
     SearchOptions options = options_;
     options.widening = widen;
-    search(1, [&] { return search_hulls(model_, factory_, precision_, options, limits_); });
+    Limits limits = limits_;
+    limits.threads = threads;
+    search(1, [&] { return search_hulls(model_, factory_, precision_, options, limits); });
+  }
+
+  // Hulls are far fewer than zones, and most of their hits are real.
+  bool is_settled_in_corridor() {
+    if (limits_.threads > 1 && result_.states > options_.states_before_threads) hulls(false, 1);
+    const SearchResult among_hulls = result_;
+    const auto accept = [this](const Path& path) { return settles(path); };
+    false_alarms_ = 0;
+    try {
+      result_.states += search_exactly(model_, precision_, options_, limits_, accept, &among_hulls.corridor).states;
+    } catch (const StartOver&) {
+      return false;
+    }
+    result_.unconfirmed = plain_ == nullptr && false_alarms_ > 0 && !precision_.picked;
+    if (result_.unconfirmed) result_.stop = Stop::none;
+    return result_.violation || result_.unconfirmed;
   }
 
   void exactly(int pieces) {

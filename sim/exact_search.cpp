@@ -41,12 +41,12 @@ struct Node {
 class ExactSearch {
  public:
   ExactSearch(Model& model, Precision& precision, SearchOptions options, const Limits& limits,
-              const std::function<bool(const Path&)>& accept)
+              const std::function<bool(const Path&)>& accept, const StateSet* corridor)
       : model_(model),
         expander_(model, precision),
         options_(options),
         limits_(limits),
-        accept_(accept) {}
+        accept_(accept), corridor_(corridor) {}
 
   SearchResult run() {
     expand(nullptr, 0);
@@ -120,6 +120,7 @@ class ExactSearch {
   }
 
   void store(const Origin& transition, std::uint32_t depth) {
+    if (corridor_ != nullptr && !corridor_->contains(expander_.snapshot().bytes)) return;
     ZoneView zone = expander_.zone();
     const auto covers = [&](std::string_view bytes) {
       const State* stronger = table_.find(StateKey::of(bytes));
@@ -221,6 +222,7 @@ class ExactSearch {
   SearchOptions options_;
   const Limits& limits_;
   const std::function<bool(const Path&)>& accept_;
+  const StateSet* corridor_;
 
   Arena arena_;
   StateTable<State> table_;
@@ -235,8 +237,8 @@ class ExactSearch {
 }  // namespace
 
 SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
-                            const Limits& limits, const std::function<bool(const Path&)>& accept) {
-  return ExactSearch(model, precision, options, limits, accept).run();
+                            const Limits& limits, const std::function<bool(const Path&)>& accept, const StateSet* corridor) {
+  return ExactSearch(model, precision, options, limits, accept, corridor).run();
 }
 
 }  // namespace locksim::sim

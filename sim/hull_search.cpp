@@ -9,12 +9,21 @@
 namespace locksim::sim {
 namespace {
 
+struct Hull;
+
+/// A list of the hulls whose successors have made one grow.
+struct Parent {
+  const Hull* hull = nullptr;
+  const Parent* next = nullptr;
+};
+
 struct Hull {
   StateKey key;
+  const Parent* parents = nullptr;
   Bound* cells = nullptr;
   std::uint32_t size = 0;
   std::uint16_t expansions = 0;
-  bool waiting = true;
+  bool waiting = false;
   bool widened = false;
 
   [[nodiscard]] ZoneView zone() const { return {cells, size}; }
@@ -49,10 +58,23 @@ struct alignas(64) Worker {
   Arena arena;
   std::vector<Bound> cells;
   std::string scratch;
+  const Hull* expanding = nullptr;
+  const Hull* hit = nullptr;
   std::vector<std::pair<std::uint32_t, Hull*>> found;
   std::uint64_t new_states = 0;
   std::size_t bytes_reported = 0;
 };
+
+void add_ancestors(const Hull& last, StateSet& states) {
+  for (std::vector<const Hull*> waiting{&last}; !waiting.empty();) {
+    const Hull& hull = *waiting.back();
+    waiting.pop_back();
+    if (!states.emplace(hull.key.bytes).second) continue;
+    for (const Parent* parent = hull.parents; parent != nullptr; parent = parent->next) {
+      if (parent->hull != nullptr) waiting.push_back(parent->hull);
+    }
+  }
+}
 
 class HullSearch {
  public:
@@ -88,6 +110,7 @@ class HullSearch {
     SearchResult result{.stop = stop_, .states = states_, .cost = rank.first, .widened = widened_};
     for (const Worker& worker : workers_) {
       if (worker.model != nullptr) result.coverage |= worker.model->coverage();
+      if (worker.hit != nullptr) add_ancestors(*worker.hit, result.corridor);
     }
     return result;
   }
@@ -126,7 +149,7 @@ class HullSearch {
       report(worker);
       if (number != 0) continue;
       const Stop stop = passed_limit(limits_, {states_, waiting_ - first, bytes_});
-      if (stop != Stop::none) stop_ = stop;
+      if (stop != Stop::none && stop_ == Stop::none) stop_ = stop;
     }
   }
 
@@ -141,6 +164,7 @@ class HullSearch {
       if (++hull.expansions == most_expansions) stop_ = Stop::hit;
       worker.cells.assign(hull.cells, hull.cells + hull.zone().area());
     }
+    worker.expanding = &hull;
     worker.expander->open(hull.key.bytes, {worker.cells.data(), hull.size}, !widened);
     store_successors(worker);
   }
@@ -152,6 +176,7 @@ class HullSearch {
         store(expander.snapshot(), expander.zone(), worker);
       } else if (expander.outcome() == Outcome::violation || expander.failure()) {
         stop_ = Stop::hit;
+        if (worker.hit == nullptr) worker.hit = worker.expanding;
       }
     }
   }
@@ -187,9 +212,11 @@ class HullSearch {
         widened_ = hull->widened = true;
       }
       grow_to_hull(hull->cells, zone);
-      if (std::exchange(hull->waiting, true)) return;
     }
-    worker.found.emplace_back(snapshot.cost, hull);
+    if (hull->parents == nullptr || hull->parents->hull != worker.expanding) {
+      hull->parents = worker.arena.make(Parent{worker.expanding, hull->parents});
+    }
+    if (!std::exchange(hull->waiting, true)) worker.found.emplace_back(snapshot.cost, hull);
   }
 
   const ModelFactory& factory_;

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <set>
+
 #include "sim/expander.hpp"
 #include "sim/limits.hpp"
 
@@ -13,6 +15,8 @@ enum class Stop : std::uint8_t { none, hit, time_limit, memory_limit, state_limi
 /// Reports progress, and says which limit has been passed, if any.
 Stop passed_limit(const Limits& limits, const Progress& progress);
 
+using StateSet = std::set<std::string, std::less<>>;
+
 struct SearchResult {
   Stop stop = Stop::none;
   std::uint64_t states = 0;
@@ -20,6 +24,8 @@ struct SearchResult {
   std::uint64_t coverage = 0;
   std::string cap;  ///< The first cap at which a run was cut.
   bool widened = false;
+  /// After a hit among hulls: the states that gave it its timings. Threads make it vary.
+  StateSet corridor;
 };
 
 /// The order of exploration: cheap states first, and breadth first among those, so that siblings
@@ -35,6 +41,8 @@ struct SearchOptions {
   bool merging = true;  ///< Replace two zones by their union when that is a zone: nothing is added.
   /// Drop a zone that was also reached with fewer faults: see Snapshot::fault_counts.
   bool spare_faults = true;
+  /// After a hit among more hulls than this, the exact search first tries only their corridor.
+  std::uint64_t states_before_corridor = 2000;
   /// Below this many states, a second thread's model costs more to warm up than it saves.
   std::uint64_t states_before_threads = 10'000;
 };
@@ -59,8 +67,9 @@ SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& 
 
 /// Keeps exactly the timings that reach each state. Offers each violation's path (empty if it could
 /// not be traced back) to `accept`, and stops at the first that it takes. Throws the model's
-/// mistakes.
+/// mistakes. With a `corridor` it visits no other state, and so proves nothing.
 SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
-                            const Limits& limits, const std::function<bool(const Path&)>& accept);
+                            const Limits& limits, const std::function<bool(const Path&)>& accept,
+ const StateSet* corridor = nullptr);
 
 }  // namespace locksim::sim

@@ -71,6 +71,15 @@ class LuaProgram : public Program {
                        static_cast<int>(continuation.items[0].number.constant));
   }
 
+  std::string place_of(const Value& packed) override {
+    const Continuation continuation = Continuation::unpack(packed);
+    const Value& action = continuation.action;
+    std::string place = fmt::format("{} {} {} {}", continuation.group, action["kind"].text,
+                                    action["report"].text, action["source"].text);
+    for (const Frame& frame : continuation.frames) place += fmt::format(" {}:{}", frame.object, frame.method);
+    return place;
+  }
+
   [[nodiscard]] std::string task_name(int task) const override {
     if (task == 0) return "main";
     return *std::next(methods_.begin(), (task - 1) % std::ssize(methods_));

@@ -44,6 +44,8 @@ class Program {
                        Oracle& oracle) = 0;
   virtual Action action_of(const Value& continuation) = 0;
 
+  /// Where a task stands, without its values: the methods that it is in, and its action's line.
+  virtual std::string place_of(const Value& continuation) = 0;
   /// The method's name, for traces.
   [[nodiscard]] virtual std::string task_name(int task) const = 0;
   /// False only if no program can touch the ledger.

@@ -15,6 +15,7 @@ struct ReducedWorld {
   Monitor& monitor;
   const Interests& interests;
   UsedFeatures& features;
+  const std::set<std::string>& dead_ends;  ///< As in ModelOptions.
 };
 
 void install_reductions(const ReducedWorld& reduced, Reductions reductions);

@@ -20,6 +20,8 @@ struct ModelOptions {
 
   /// The scenario's clients run beside a crowd: see reductions/crowd/crowd.hpp.
   std::optional<world::CrowdRole> crowd;
+  /// Places from which a main task is known never to enter the critical section.
+  std::set<std::string> dead_ends;
   /// Leaves out the runs that have more: see preemptions.hpp.
   std::optional<int> preemptions;
 

@@ -5,8 +5,10 @@
 namespace locksim::world {
 namespace {
 
-/// A global Fact: the preemptions so far, and the client whose requests are arriving.
+/// A global Fact: the preemptions so far, and the client whose turn it is.
 constexpr std::uint8_t progress_fact = 250;
+
+bool is_clients(EventKey event) { return event.kind <= EventKind::resume; }
 
 }  // namespace
 
@@ -17,7 +19,7 @@ const Fact* Preemptions::progress() const {
 bool Preemptions::preempts(EventKey event) const {
   const Fact* fact = progress();
   return fact != nullptr && fact->client != nobody &&
-         (event.kind != EventKind::arrival || event.actor != fact->client);
+         (!is_clients(event) || event.actor != fact->client);
 }
 
 void Preemptions::leave_out(std::span<sim::Event> events) const {
@@ -30,10 +32,14 @@ void Preemptions::before(EventKey event) {
 }
 
 void Preemptions::after(EventKey event) {
+  // These are the replies that wait to be struck by a fault.
+  for (const Client& client : world_.state.clients) {
+    if (std::ranges::any_of(client.messages, &Message::marked)) world_.abandon();
+  }
   const auto is_under_way = [](const Message& message) {
-    return message.stage == Message::Stage::request && message.due != no_instant && !message.delayed;
+    return message.due != no_instant && !message.delayed;
   };
-  const bool goes_on = event.kind == EventKind::arrival &&
+  const bool goes_on = is_clients(event) &&
                        std::ranges::any_of(world_.state.clients[event.actor].messages, is_under_way);
   auto& facts = world_.state.globals.facts;
   erase_fact(facts, progress_fact, 0);

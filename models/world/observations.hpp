@@ -33,6 +33,12 @@ struct ClientChanged {
   const Sum* size = nullptr;  ///< Of a clock's step.
 };
 
+/// The Lua between two actions has run.
+struct CodeRan {
+  const Task& task;
+  Term before;  ///< Its continuation.
+};
+
 /// A program says how far it has come.
 struct Reported {
   int client = nobody;
@@ -213,7 +219,7 @@ class Observers {
 };
 
 using AllObservers =
-    Observers<ClientChanged, Reported, Checked, Calling, VoteCounted, MessageChanged, ArrivalBegan,
+    Observers<ClientChanged, CodeRan, Reported, Checked, Calling, VoteCounted, MessageChanged, ArrivalBegan,
               ArrivalEnded, ConnectionMoved, RequestRan, ServerChanged, WriteChanged, TokenMade,
               FaultStruck, AlarmRang, EventEnded, QuietPassed, Violated>;
 

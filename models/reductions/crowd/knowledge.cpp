@@ -71,4 +71,20 @@ void CrowdKnowledge::add_message(const Shape* message) {
   has_news_ = true;
 }
 
+void CrowdKnowledge::add_step(const std::string& from, const std::string& to, bool enters) {
+  places_before_[to].insert(from);
+  if (enters) entrances_.insert(to);
+}
+
+std::set<std::string> CrowdKnowledge::dead_ends() const {
+  std::set<std::string> dead;
+  for (const auto& [place, before] : places_before_) dead.insert(place);
+  for (std::vector<std::string> live(entrances_.begin(), entrances_.end()); !live.empty();) {
+    const std::string place = std::move(live.back());
+    live.pop_back();
+    if (dead.erase(place) > 0) std::ranges::copy(places_before_.at(place), std::back_inserter(live));
+  }
+  return dead;
+}
+
 }  // namespace locksim::world

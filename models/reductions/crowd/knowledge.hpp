@@ -72,6 +72,11 @@ class CrowdKnowledge {
   void add_message(const Shape* message);
   void add_naming_slots(const Shape* request, std::uint64_t slots);
 
+  /// Of main tasks, from one Program::place_of to the next.
+  void add_step(const std::string& from, const std::string& to, bool enters);
+  /// The places from which no steps lead into the critical section.
+  [[nodiscard]] std::set<std::string> dead_ends() const;
+
   const CrowdPlan plan;
   ShapeTable shapes;
   Counters counters;
@@ -89,6 +94,8 @@ class CrowdKnowledge {
   Repertoire adopted_;
   Repertoire seen_;
   bool has_news_ = false;
+  std::map<std::string, std::set<std::string>> places_before_;
+  std::set<std::string> entrances_;
 };
 
 /// One search beside the crowd.

@@ -37,6 +37,7 @@ Learning::Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& kn
  judges_holders_(is_exclusion(property) || knowledge.plan.guards_database) {
   world_.observe<RequestRan>([this](const RequestRan& request) { on_request(request); });
   if (!judges_holders_) return;
+  world_.observe<CodeRan>([this](const CodeRan& code) { learn_step(code); });
   world_.observe<FaultStruck>([this](const FaultStruck&) { owned_before_fault_ = owned_views(); });
   world_.observe<ServerChanged>([this](const ServerChanged& change) { on_server(change); });
   world_.observe<Reported>([this](const Reported&) { review_holder(); });
@@ -114,6 +115,15 @@ void Learning::learn_change(int server, Term before, Term after) {
                                 : sim::Extent());
   }
   knowledge_.add_move(std::move(move));
+}
+
+void Learning::learn_step(const CodeRan& code) {
+  const Shape* after = code.task.continuation.shape;
+  if (!code.task.is_main() || !steps_.emplace(code.before.shape, after).second) return;
+  const auto place = [&](const Shape* shape) { return world_.program->place_of(decode(shape->text)); };
+  const ActionPattern& action = world_.action_of(code.task);
+  knowledge_.add_step(place(code.before.shape), place(after),
+                      action.kind == Action::Kind::report && action.report == Report::enter);
 }
 
 /// Of the masters that are up.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "models/reductions/crowd/interference.hpp"
 #include "models/reductions/reductions.hpp"
 
@@ -22,6 +24,7 @@ class Learning {
   void learn_change(int server, Term before, Term after);
   void vet_reach(const RequestRan& request);
   [[nodiscard]] bool has_foreign_token(Term term) const;
+  void learn_step(const CodeRan& code);
   void on_server(const ServerChanged& change);
   int owned_views();
   [[nodiscard]] std::int64_t crashed_owned() const;
@@ -32,6 +35,7 @@ class Learning {
   CrowdKnowledge& knowledge_;
   bool judges_ownership_;
   bool judges_holders_;
+  boost::unordered_flat_set<std::pair<const Shape*, const Shape*>> steps_;
   Term before_;
   int owned_before_fault_ = 0;
 };
