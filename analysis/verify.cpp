@@ -15,16 +15,14 @@ namespace {
 
 constexpr std::uint64_t states_in_first_turn = 15'000;
 constexpr std::uint64_t growth_per_turn = 8;
-// With the count left out, and two clients covered: for the proof, and then for further clients.
-constexpr std::uint64_t states_for_proof = 120'000;
+constexpr std::uint64_t events_per_state = 3;
+// For clients beyond the first two, with a count that is left out or is "any".
 constexpr std::uint64_t states_for_more_clients = 20'000;
-// For further clients, with a count of "any".
 constexpr std::uint64_t states_for_many_clients = 200'000;
 // For the same violation with one fault fewer.
 constexpr std::uint64_t states_for_fewer_faults = 20'000;
-constexpr sim::Guessing usual_guessing{.events = 150'000, .events_for_long_run = 500'000};
-constexpr sim::Guessing crowded_guessing{.events = 40'000};
-constexpr sim::Guessing testing{20'000, 200'000, property_tested};
+constexpr sim::Guessing first_guessing{.events = 150'000, .events_for_long_run = 500'000};
+constexpr sim::Guessing testing{.events = 20'000, .events_for_long_run = 200'000, .until_coverage = property_tested};
 
 bool is_out_of_resources(sim::Stop stop) {
   return stop != sim::Stop::none && stop != sim::Stop::hit && stop != sim::Stop::state_limit;
@@ -56,53 +54,65 @@ class Verification {
   [[nodiscard]] bool may_prove() const { return proof_.status() == CrowdProof::Status::open; }
 
   Finding decide() {
-    // The first turn is for what is quick. A search costs more for each client that it has.
-    if (loaded_.clients.size() > 1) proof_.advance(within(states_in_first_turn), CrowdProof::Effort::one_client);
+    std::uint64_t states = states_in_first_turn;
+    const std::size_t size = loaded_.clients.size();
+    if (size > 1) proof_.advance(within(states), CrowdProof::Effort::one_client);
     if (is_proved()) return proved();
-    sim::CheckResult result = search(loaded_, within(2 * states_in_first_turn / std::max<std::size_t>(loaded_.clients.size(), 2)));
-    if (result.stop == sim::Stop::state_limit || (!result.violation && !result.cap.empty())) {
-      if (auto found = guess(loaded_, usual_guessing)) return violated(std::move(*found));
-    }
-    int preemptions = 0;
-    for (std::uint64_t states = states_in_first_turn * growth_per_turn;
-         result.stop == sim::Stop::state_limit && last_limit_ < limits_.states; states *= growth_per_turn) {
-      if (auto found = search_calm_runs(++preemptions, states / 2)) return violated(std::move(*found));
-      proof_.advance(within(states));
-      if (is_proved()) return proved();
-      if (auto found = guess_with_more_clients()) return violated(std::move(*found));
-      result = search(loaded_, may_prove() ? within(states) : limits_);
-    }
+    // A state costs more for each client that it has.
+    sim::CheckResult result = search(loaded_, within(2 * states / std::max<std::size_t>(size, 2)));
     if (result.violation) return violated(loaded_, result);
-    Finding finding = without_violation(loaded_, result);
-    return is_open_ && finding.verdict == Verdict::holds ? with_more(std::move(finding)) : finding;
+    const auto is_unfinished = [&] { return result.stop == sim::Stop::state_limit; };
+    if (is_unfinished() || !result.cap.empty()) {
+      if (auto found = guess(loaded_, first_guessing)) return violated(std::move(*found));
+    }
+    const auto holds = [&] { return without_violation(loaded_, result).verdict == Verdict::holds; };
+    for (int turn = 1; is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds(); ++turn) {
+      states *= growth_per_turn;
+      stop_ = proof_.advance(within(states));
+      if (is_proved()) return proved();
+      if (auto found = hunt(turn, states)) {
+        return is_unfinished() ? violated(std::move(*found)) : with_more(result, std::move(found));
+      }
+      if (is_unfinished()) result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
+      if (result.violation) return violated(loaded_, result);
+    }
+    return is_open_ && holds() ? with_more(result, {}) : without_violation(loaded_, result);
   }
 
-  /// The loaded scenario holds, and its count is open.
-  Finding with_more(Finding covered) {
+  /// Looks for a violation by means that prove nothing.
+  std::optional<Counterexample> hunt(int turn, std::uint64_t states) {
+    if (auto found = search_calm_runs(turn, states / 4)) return found;
+    const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
+    const sim::Guessing effort{.first_seed = states, .events = events_per_state * states / crowds.size()};
+    for (const int more : crowds) {
+      if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
+    }
+    return std::nullopt;
+  }
+
+  /// The loaded scenario holds, and its count is open. `found` may have more clients than it needs.
+  Finding with_more(const sim::CheckResult& first, std::optional<Counterexample> found) {
+    Finding covered = without_violation(loaded_, first);
     const bool wants_all = has_count(loaded_, Count::any);
-    sim::Stop stop = proof_.advance(within(states_for_proof));
-    if (is_proved()) return proved();
-    std::optional<Counterexample> guessed = guess_with_more_clients();
-    std::uint64_t left = wants_all ? states_for_many_clients : states_for_more_clients;
-    for (int more = 1; !is_out_of_resources(stop); ++more) {
+    std::uint64_t left = wants_all && !found ? states_for_many_clients : states_for_more_clients;
+    for (int more = 1; !is_out_of_resources(stop_) && (!found || shrinks_); ++more) {
       const Scenario larger = with_more_clients(loaded_, more);
       const std::size_t size = larger.clients.size();
-      if (size > most_clients || (guessed && !shrinks_)) break;
+      if (size > most_clients) break;
       const sim::CheckResult result = search(larger, within(left));
       if (result.violation) return violated(larger, result);
-      stop = result.stop;
+      stop_ = result.stop;
       Finding finding = without_violation(larger, result);
       if (finding.verdict != Verdict::holds) break;
       covered = std::move(finding);
       left -= std::min(left, result.states + size * size);
     }
-    if (!guessed && !is_out_of_resources(stop)) guessed = search_calm_runs(1, states_for_more_clients);
-    if (guessed) return violated(*guessed);
-    if (wants_all && !is_out_of_resources(stop)) stop = proof_.advance(limits_);
+    if (found) return violated(std::move(*found));
+    if (wants_all && !is_out_of_resources(stop_)) stop_ = proof_.advance(limits_);
     if (is_proved()) return proved();
     covered.detail = may_prove() ? "it would take too many states" : proof_.obstacle();
-    if (!wants_all && stop != sim::Stop::interrupted) return covered;
-    return {.reason = is_out_of_resources(stop) ? reason_for(stop) : InconclusiveReason::no_proof,
+    if (!wants_all && !is_out_of_resources(stop_)) return covered;
+    return {.reason = is_out_of_resources(stop_) ? reason_for(stop_) : InconclusiveReason::no_proof,
             .detail = covered.detail,
             .clients = covered.clients};
   }
@@ -139,19 +149,12 @@ class Verification {
   }
 
   std::optional<Counterexample> guess(const Scenario& scenario, sim::Guessing effort) {
-    const auto model = model_factory(scenario, property_, ModelOptions::random())();
+    const Scenario suspect = proof_.status() == CrowdProof::Status::proved ? scenario : proof_.without_harmless_faults(scenario);
+    const auto model = model_factory(suspect, property_, ModelOptions::random())();
     std::optional<sim::Schedule> schedule = sim::guess(*model, effort, limits_);
     is_tested_ |= is_tested(model->coverage());
     if (!schedule) return std::nullopt;
     return Counterexample{scenario, std::move(*schedule)};
-  }
-
-  std::optional<Counterexample> guess_with_more_clients() {
-    if (!is_open_ || std::exchange(has_guessed_with_more_, true)) return std::nullopt;
-    for (const int more : {1, 4, 14}) {
-      if (auto found = guess(with_more_clients(loaded_, more), crowded_guessing)) return found;
-    }
-    return std::nullopt;
   }
 
   // The crowd's runs need not be real, so only a real one can test the property.
@@ -224,7 +227,7 @@ class Verification {
   std::uint64_t states_ = 0;
   std::uint64_t last_limit_ = 0;
   bool is_tested_ = false;
-  bool has_guessed_with_more_ = false;
+  sim::Stop stop_ = sim::Stop::none;
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ std::optional<Schedule> guess(Model& model, Guessing effort, const Limits& limit
   };
   std::optional<std::uint64_t> first_cut;
   const std::uint64_t short_run = std::min(short_run_per_actor * model.actors(), effort.events);
-  for (std::uint64_t seed = 0, events = 0; events < effort.events && !is_done(); ++seed) {
+  for (std::uint64_t seed = effort.first_seed, events = 0; events < effort.events && !is_done(); ++seed) {
     if (run(seed, short_run) == RunEnd::unfinished && !first_cut) first_cut = seed;
     events += runner.events() + 1;
   }

@@ -8,6 +8,7 @@
 namespace locksim::sim {
 
 struct Guessing {
+  std::uint64_t first_seed = 0;
   std::uint64_t events = 0;  ///< In all short runs together.
   /// For one more run, if a short one was cut: a waiter may poll for all of a long lease.
   std::uint64_t events_for_long_run = 0;

@@ -36,3 +36,6 @@ foreach(folder IN LISTS folders)
   add_test(NAME unit.${folder} COMMAND test_${folder})
   set_tests_properties(unit.${folder} PROPERTIES LABELS unit ENVIRONMENT "RC_PARAMS=seed=1")
 endforeach()
+
+# All of the analyses would double the time that the sanitizers' builds take.
+target_sources(test_trust PRIVATE ${PROJECT_SOURCE_DIR}/analysis/crowd_proof.cpp)

@@ -33,7 +33,9 @@ class FifoOrder final : public Monitor {
     const bool at_database = request.message.server == world_.setup.database;
     if (at_database && std::ranges::count(queue_, request.client, &Fact::client) > 0) return;
     if (!at_database) leave_queue(request.client);
-    queue_.push_back({.kind = waiter,
+    const bool is_paused = world_.process_at(request.client).resume != no_instant ||
+                           std::ranges::any_of(client.tasks, &Task::is_paused);
+    queue_.push_back({.kind = is_paused ? paused_waiter : waiter,
                       .key = key_of(request.client, client.key),
                       .number = at_database ? 1 : 0,
                       .client = request.client});
@@ -87,7 +89,8 @@ class FifoOrder final : public Monitor {
 
 const PropertyType fifo_order{
     {.timed_reports = report_set(Report::granted, Report::queueing, Report::gave_up),
-     .phases = true},
+     .phases = true,
+     .delays = true},
     make_monitor<FifoOrder>};
 
 }  // namespace locksim::world

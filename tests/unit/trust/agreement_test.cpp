@@ -4,10 +4,13 @@
 
 #include <map>
 
+#include "analysis/crowd_proof.hpp"
 #include "models/errors.hpp"
 #include "models/loader/load.hpp"
+#include "models/scenario/client_counts.hpp"
 #include "models/system/model.hpp"
 #include "sim/check.hpp"
+#include "sim/guess.hpp"
 #include "sim/simulate.hpp"
 #include "tests/unit/environment.hpp"
 #include "tests/unit/trust/generator.hpp"
@@ -38,10 +41,10 @@ sim::ModelFactory models_of(const Scenario& scenario, ModelOptions options) {
   return model_factory(scenario, scenario.properties[0], options);
 }
 
-Answer answer_of_check(const Scenario& scenario, Reductions reductions = Reductions::all(),
+Answer answer_of_check(const Scenario& scenario, const ModelOptions& model = {},
                        sim::SearchOptions options = {}, int threads = 1) try {
   const sim::CheckResult result =
-      sim::check(models_of(scenario, {reductions}), models_of(scenario, ModelOptions::concrete()),
+      sim::check(models_of(scenario, model), models_of(scenario, ModelOptions::concrete()),
                  options, {.states = most_states, .threads = threads});
   if (result.violation) return Answer::violated;
   if (result.unconfirmed) return Answer::unconfirmed;
@@ -143,7 +146,7 @@ TEST_CASE("no reduction changes a verdict") {
     const auto count = static_cast<std::uint64_t>(Reduction::count);
     const auto one = static_cast<Reduction>(seed % (count + 1));
     return answer_of_check(scenario,
-                           one == Reduction::count ? Reductions() : Reductions::all().without(one));
+                           {one == Reduction::count ? Reductions() : Reductions::all().without(one)});
   });
 }
 
@@ -154,15 +157,60 @@ TEST_CASE("no option of the search changes a verdict") {
          {.hull_first = false},
          {.hull_first = false, .merging = false},
          {.hull_first = false, .inclusion = false, .merging = false},
+         {.states_before_corridor = 0},
          {.spare_faults = false}});
-    return answer_of_check(scenario, Reductions::all(), options.at(seed % options.size()));
+    return answer_of_check(scenario, {}, options.at(seed % options.size()));
   });
 }
 
 TEST_CASE("threads change no verdict of a generated case") {
   compare_check_with(100, [](std::uint64_t /*seed*/, const Scenario& scenario) {
-    return answer_of_check(scenario, Reductions::all(), {.states_before_threads = 0}, 3);
+    return answer_of_check(scenario, {}, {.states_before_threads = 0}, 3);
   });
+}
+
+TEST_CASE("zz") { // DBG
+  for_each_case(1, [&](std::uint64_t, const Scenario& scenario, Answer checked) { // DBG
+    MESSAGE(name_of(checked)); // DBG
+    for (int r = 0; r < (int)Reduction::count; ++r) MESSAGE(r, " ", name_of(answer_of_check(scenario, {Reductions::all().without((Reduction)r)}))); // DBG
+    MESSAGE("none ", name_of(answer_of_check(scenario, {Reductions()}))); // DBG
+  }); // DBG
+} // DBG
+
+TEST_CASE("what is proved for any number of clients holds for two to five") {
+  int proofs = 0;
+  int refutations = 0;
+  for_each_case(300, [&](std::uint64_t seed, const Scenario& drawn, Answer /*checked*/) {
+    Scenario scenario = drawn;
+    for (ClientGroup& group : scenario.groups) {
+      group.count = Count::any;
+      if (seed % 2 == 0 && !scenario.starts_by_wall_clock) group.start.reset();
+    }
+    analysis::CrowdProof proof(scenario, scenario.properties[0], {.rules = {.redis = brief_timings}});
+    proof.advance({.states = 3 * most_states});
+    const bool is_proved = proof.status() == analysis::CrowdProof::Status::proved;
+    proofs += is_proved ? 1 : 0;
+    const int groups = static_cast<int>(scenario.groups.size());
+    for (int count = 2; count <= (is_proved ? 5 : 3); ++count) {
+      std::vector<int> members;
+      for (int client = 0; client < count; ++client) members.push_back((client + seed / 2) % groups);
+      const Scenario real = with_only_clients_of(scenario, members);
+      const Answer answer = answer_of_check(real);
+      INFO(count, " clients: ", name_of(answer));
+      if (is_proved) {
+        CHECK((answer != Answer::violated && answer != Answer::refused));
+        CHECK(!sim::guess(*models_of(real, ModelOptions::random())(), {.events = 3000}, {}));
+      } else if (answer == Answer::violated) {
+        // What a failed proof rules out must not hide the violation.
+        ++refutations;
+        const Scenario suspect = proof.without_harmless_faults(real);
+        CHECK(agree(answer, answer_of_check(suspect, {.dead_ends = proof.dead_ends()})));
+      }
+    }
+  });
+  MESSAGE(proofs, " proofs, ", refutations, " violations");
+  CHECK(proofs > 0);
+  CHECK(refutations > 0);
 }
 
 TEST_CASE("simulate never breaks what check proved") {
