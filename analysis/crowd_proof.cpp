@@ -69,7 +69,8 @@ sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
 
 void CrowdProof::begin_plan(CrowdPlan plan) {
   knowledge_ = std::make_unique<world::CrowdKnowledge>(plan);
-  has_learnt_ = false;
+  has_learnt_ = has_widened_ = false;
+  widens_ = true;
   for (int group = 0; group < std::ssize(scenario_.groups); ++group) add_search({group});
 }
 
@@ -99,6 +100,7 @@ void CrowdProof::drop_plan(const std::string& reason) {
 sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
   if (!has_learnt_) {
     if (const sim::Stop stop = learn(limits); stop != sim::Stop::none) return stop;
+    if (has_widened_ && !knowledge_->weakening_faults.empty()) review_weakness(limits);
     has_learnt_ = true;
     knowledge_->counters.freeze();
     searches_.clear();
@@ -118,6 +120,14 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
   }
   status_ = Status::proved;
   return sim::Stop::none;
+}
+
+// Widening can make a holder seem weak, and a pair costs far more than to look again.
+void CrowdProof::review_weakness(const sim::Limits& limits) {
+  auto widened = std::exchange(knowledge_->weakening_faults, {});
+  widens_ = false;
+  if (learn(limits) != sim::Stop::none) std::ranges::copy(widened, std::back_inserter(knowledge_->weakening_faults));
+  widens_ = true;
 }
 
 bool CrowdProof::needs_pairs() const {
@@ -193,14 +203,17 @@ void CrowdProof::add_search(const std::vector<int>& groups) {
 
 sim::Stop CrowdProof::run(Search& search, const sim::Limits& limits) {
   if (!search.model) search.model = search.factory();
-  const sim::CheckResult result = sim::check_abstraction(*search.model, search.factory, limits);
+  const sim::CheckResult result = sim::check_abstraction(*search.model, search.factory, {.widening = widens_}, limits);
+  has_widened_ |= result.widened;
   states_ += result.states;
   if (getenv("DBG")) fprintf(stderr,"DBG n=%zu plan=%d%d%d states=%lu stop=%d unconf=%d wid=%d views=%zu moves=%zu news=%d\n",search.scenario.clients.size(),knowledge_->plan.forgets_counters,knowledge_->plan.tracks_claims,knowledge_->plan.guards_database,result.states,(int)result.stop,result.unconfirmed,result.widened,knowledge_->repertoire().views.size(),knowledge_->repertoire().moves.size(),knowledge_->has_news());
   coverage_ |= result.coverage;
   if (!result.cap.empty()) throw Unprovable{result.cap};
   if ((result.coverage & property_blind) != 0) throw Unprovable{"a grant may store nothing"};
   if (result.unconfirmed)
-    throw Unprovable{"it could break if other clients did at any moment all that they ever do"};
+    throw Unprovable{kind_ == PropertyKind::availability
+                         ? "other clients could keep one waiting, or leave a key behind"
+                         : "it could break if other clients did at any moment all that they ever do"};
   return result.stop;
 }
 

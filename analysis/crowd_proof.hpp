@@ -44,6 +44,7 @@ class CrowdProof {
   sim::Stop follow_plan(const sim::Limits& limits, Effort effort);
   sim::Stop learn(const sim::Limits& limits);
   sim::Stop learn_from(Search& search, const sim::Limits& limits);
+  void review_weakness(const sim::Limits& limits);
   [[nodiscard]] bool needs_pairs() const;
   void rule_out_faults();
   void add_search(const std::vector<int>& groups);
@@ -62,6 +63,8 @@ class CrowdProof {
   std::unique_ptr<world::CrowdKnowledge> knowledge_;
   std::set<FaultKind> harmless_;
   bool has_learnt_ = false;
+  bool widens_ = true;
+  bool has_widened_ = false;
   std::deque<Search> searches_;  ///< Those of one client, or those of a pair that are still to do.
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::uint64_t states_in_first_turn = 15'000;
 constexpr std::uint64_t growth_per_turn = 8;
-constexpr std::uint64_t events_per_state = 3;
+constexpr std::uint64_t events_per_state = 10;
 // For clients beyond the first two, with a count that is left out or is "any".
 constexpr std::uint64_t states_for_more_clients = 20'000;
 constexpr std::uint64_t states_for_many_clients = 200'000;
@@ -68,11 +68,14 @@ class Verification {
     const auto holds = [&] { return without_violation(loaded_, result).verdict == Verdict::holds; };
     for (int turn = 1; is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds(); ++turn) {
       states *= growth_per_turn;
-      stop_ = proof_.advance(within(states));
+      // A proof's first turn is the likeliest to pay. Later ones are too dear to come before a hunt.
+      stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::full : CrowdProof::Effort::one_client);
       if (is_proved()) return proved();
-      if (auto found = hunt(turn, states)) {
+      if (auto found = hunt(turn, is_unfinished() ? states : states / 4)) {
         return is_unfinished() ? violated(std::move(*found)) : with_more(result, std::move(found));
       }
+      if (turn > 1) stop_ = proof_.advance(within(states));
+      if (is_proved()) return proved();
       if (is_unfinished()) result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
       if (result.violation) return violated(loaded_, result);
     }
@@ -81,13 +84,12 @@ class Verification {
 
   /// Looks for a violation by means that prove nothing.
   std::optional<Counterexample> hunt(int turn, std::uint64_t states) {
-    if (auto found = search_calm_runs(turn, states / 4)) return found;
     const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
     const sim::Guessing effort{.first_seed = states, .events = events_per_state * states / crowds.size()};
     for (const int more : crowds) {
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
-    return std::nullopt;
+    return search_calm_runs(turn, std::max(states / 4, states_for_more_clients));
   }
 
   /// The loaded scenario holds, and its count is open. `found` may have more clients than it needs.

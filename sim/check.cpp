@@ -114,8 +114,8 @@ CheckResult check(const ModelFactory& factory, const ModelFactory& plain, Search
   return Checker(*factory(), factory, &plain, options, limits).run();
 }
 
-CheckResult check_abstraction(Model& model, const ModelFactory& factory, const Limits& limits) {
-  return Checker(model, factory, nullptr, {}, limits).run();
+CheckResult check_abstraction(Model& model, const ModelFactory& factory, SearchOptions options, const Limits& limits) {
+  return Checker(model, factory, nullptr, options, limits).run();
 }
 
 }  // namespace locksim::sim

@@ -16,7 +16,12 @@ constexpr std::size_t header_items = 3;
 constexpr std::size_t frame_items = 5;
 constexpr int most_resends = 100;
 
-int whole(const Value& value) { return static_cast<int>(value.number.constant); }
+int whole(const Value& value) {
+  if (!value.number.is_constant()) {
+    throw NeedsPlainTime("a node or a number of resends must not depend on a clock in `check`");
+  }
+  return static_cast<int>(value.number.constant);
+}
 
 template <class Enumeration>
 void read_name(const Value& value, Enumeration& result,

@@ -34,7 +34,8 @@ class Crowd {
 
   void on_quiet() {
     if (has_left()) return;
-    learning_.value().require_no_trace();
+    // As a violation, this is looked at more exactly before the proof is given up.
+    if (!learning_.value().has_left_no_trace()) world_.outcome = sim::Outcome::violation;
     for (int server = 0; server < world_.server_count(); ++server) {
       if (world_.state.servers[server].is_live_master()) interference_.choose_view(server, false);
     }

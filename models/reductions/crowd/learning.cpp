@@ -165,12 +165,10 @@ void Learning::review_holder() {
   if (monitor_.excludes_others(own_client)) knowledge_.weakening_faults.push_back(struck);
 }
 
-void Learning::require_no_trace() {
+bool Learning::has_left_no_trace() const {
   const Client& client = world_.state.clients[own_client];
-  if ((client.started && !client.tasks.empty()) || !client.messages.empty() ||
-      find_fact(client.facts, own_token_fact, 0) != nullptr) {
-    throw Unprovable{"a client or its key can outlast recover_within"};
-  }
+  return (!client.started || client.tasks.empty()) && client.messages.empty() &&
+         find_fact(client.facts, own_token_fact, 0) == nullptr;
 }
 
 }  // namespace locksim::world

@@ -16,8 +16,8 @@ class Learning {
   void before_request(int server) { before_ = world_.state.servers[server].data; }
   /// Whenever the client may have come to hold the lock, or lost what it stored.
   void review_holder();
-  /// Throws Unprovable unless the client has ended, and nothing of it is left.
-  void require_no_trace();
+  /// Whether the client has ended, and nothing of it is left.
+  [[nodiscard]] bool has_left_no_trace() const;
 
  private:
   void on_request(const RequestRan& request);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/world/clients/calls.hpp"
+#include "models/world/clocks.hpp"
 #include "models/world/machine.hpp"
 
 namespace locksim::world {
@@ -36,8 +37,14 @@ Term with_reply(World& world, Term replies, Term reply, std::optional<int> slot)
   return gathered.replies.fill(world.evaluation.atoms(), world.arena);
 }
 
+bool is_yes(World& world, Term reply) {
+  if (!reply.shape->number || reply.shape->slots == 0) return reply.shape->is_yes;
+  const Sum number = number_in(reply);
+  return !judge_at_most_zero(world, {}, number) || !judge_at_most_zero(world, {}, number * -1);
+}
+
 std::optional<Term> count_vote(World& world, int client, Task& task, Term reply, int outstanding) {
-  if (reply.shape->is_yes) ++task.yes;
+  if (is_yes(world, reply)) ++task.yes;
   const bool won = task.yes >= majority_of(world);
   const bool lost = task.yes + outstanding < majority_of(world);
   const bool early = world.action_of(task).gather == Gather::early_majority;
