@@ -61,6 +61,7 @@ std::string coverage_of(const Finding& finding) {
   if (finding.states == 0) return " before anything was covered.";
   std::string text =
       " after " + count_text(finding.states, "state") + ", with no violation so far.";
+  for (const std::string& multiplier : finding.multipliers) text += " " + multiplier;
   if (finding.clients > 0) {
     text +=
         " Every run with up to " + count_text(finding.clients, "client") + " was covered.";
@@ -68,12 +69,9 @@ std::string coverage_of(const Finding& finding) {
   return text;
 }
 
-std::string remedy_for(const Scenario& scenario, const Finding& finding) {
+// No smaller scenario is advised: it might hold only because it is too small to break.
+std::string remedy_for(const Finding& finding) {
   std::vector<std::string> remedies;
-  if (finding.runs == 0) {
-    for (const std::string& way : ways_to_shrink(scenario)) remedies.push_back("--set " + way);
-    remedies.resize(std::min<std::size_t>(remedies.size(), 2));
-  }
   if (finding.reason == InconclusiveReason::time_limit)
     remedies.emplace_back("a longer --time-limit");
   if (finding.reason == InconclusiveReason::memory_limit)
@@ -111,7 +109,7 @@ void describe_inconclusive(Property& outcome, const Scenario& scenario, const Fi
   std::string summary = cause_of(finding);
   summary[0] = static_cast<char>(std::toupper(summary[0]));
   if (hit_limit(finding.reason)) {
-    summary += coverage_of(finding) + remedy_for(scenario, finding);
+    summary += coverage_of(finding) + remedy_for(finding);
   } else if (finding.reason == InconclusiveReason::nothing_tested) {
     summary += ": " + what_was_missing(outcome.name);
   } else if (finding.reason == InconclusiveReason::no_proof) {
@@ -157,27 +155,6 @@ std::string cause_of(const Finding& finding) {
       break;
   }
   return "there is no verdict: " + finding.detail;
-}
-
-std::vector<std::string> ways_to_shrink(const Scenario& scenario) {
-  std::vector<std::string> ways;
-  const auto& groups = scenario.groups;
-  for (int group = 0; group < std::ssize(groups); ++group) {
-    const auto count = std::ranges::count(scenario.clients, group, &ClientSpec::group);
-    const auto fewer = std::min<std::ptrdiff_t>(count - 1, 3);
-    if (groups.size() == 1 && count > 2) ways.push_back(fmt::format("clients.count={}", fewer));
-    if (groups.size() > 1 && count > 1) ways.push_back(fmt::format("clients.{}.count=1", group));
-  }
-  int faults = 0;
-  for (const Fault& fault : scenario.faults) faults += fault.max;
-  if (scenario.max_faults != unlimited) faults = std::min(faults, scenario.max_faults);
-  if (faults > 1) ways.push_back(fmt::format("max_faults={}", std::min(faults - 1, 2)));
-  if (scenario.deployment.nodes > 3) ways.emplace_back("deployment.nodes=3");
-  if (largest(scenario, &ClientGroup::rounds) != 1) ways.emplace_back("clients.rounds=1");
-  if (largest(scenario, &ClientGroup::attempts) != 1) ways.emplace_back("clients.attempts=1");
-  if (scenario.deployment.replicas > 1) ways.emplace_back("deployment.replicas=1");
-  if (largest(scenario, &ClientGroup::depth) != 1) ways.emplace_back("clients.depth=1");
-  return ways;
 }
 
 void set_evidence(Property& outcome, const Evidence& evidence) {

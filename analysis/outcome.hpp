@@ -17,9 +17,6 @@ bool hit_limit(std::optional<InconclusiveReason> reason);
 /// Why there is no verdict, as a clause: "the time limit was reached".
 std::string cause_of(const Finding& finding);
 
-/// The overrides that would shrink the search most, best first.
-std::vector<std::string> ways_to_shrink(const Scenario& scenario);
-
 /// Sets the summary too.
 void set_evidence(Property& outcome, const Evidence& evidence);
 

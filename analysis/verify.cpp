@@ -41,6 +41,7 @@ class Verification {
 
   Finding run() {
     Finding finding = decide();
+    finding.multipliers = census_.multipliers();
     finding.states = states_ + proof_.states();
     return finding;
   }
@@ -122,7 +123,7 @@ class Verification {
   sim::CheckResult search(const Scenario& scenario, const sim::Limits& limits) {
     const Scenario suspect = proof_.without_harmless_faults(scenario);
     sim::CheckResult result =
-        sim::check(model_factory(suspect, property_, {.dead_ends = proof_.dead_ends()}),
+        sim::check(model_factory(suspect, property_, {.dead_ends = proof_.dead_ends(), .census = &census_}),
                    model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
     states_ += result.states;
     if (getenv("DBG")) fprintf(stderr,"DBG exact n=%zu states=%lu stop=%d\n",scenario.clients.size(),result.states,(int)result.stop);
@@ -226,6 +227,7 @@ class Verification {
   bool shrinks_;
   bool is_open_;
   CrowdProof proof_;
+  world::Census census_;
   std::uint64_t states_ = 0;
   std::uint64_t last_limit_ = 0;
   bool is_tested_ = false;

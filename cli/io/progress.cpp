@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "analysis/outcome.hpp"
 #include "cli/io/console.hpp"
 #include "reports/text.hpp"
 
@@ -21,11 +20,6 @@ std::string describe(const analysis::JobProgress& progress, std::chrono::seconds
   const bool stores = search.bytes > 0;
   text += ", " + count_text(search.states, stores ? "state" : "run");
   if (stores) text += fmt::format(", {} MiB", search.bytes >> 20);
-  const bool far_from_done = stores && elapsed >= 10s && search.waiting > search.states / 10;
-  if (far_from_done && progress.job.run->loaded) {
-    const auto ways = analysis::ways_to_shrink(progress.job.run->loaded->scenario);
-    if (!ways.empty()) text += "; try --set " + ways.front();
-  }
   return text + fmt::format(" ({}: {})", progress.job.label, progress.job.run->name);
 }
 

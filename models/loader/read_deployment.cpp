@@ -70,8 +70,11 @@ void check_recipe_fits(const Reader& reader, std::string_view field, const Resol
                        const Deployment& deployment) {
   const std::string& needed = recipe.declaration.deployment;
   if (needed.empty() || needed == deployment_name(deployment.kind)) return;
-  // A recipe for several masters still runs on one, as the Redlock libraries do.
-  if (needed == deployment_name(DeploymentKind::independent) && deployment.is_redis()) return;
+  // A recipe for several servers still runs on any Redis, as the Redlock libraries do.
+  if (deployment.is_redis() && (needed == deployment_name(DeploymentKind::independent) ||
+                                needed == deployment_name(DeploymentKind::sentinel))) {
+    return;
+  }
   reader.complain(field, fmt::format("the recipe {} does not run on {}. Set deployment.kind to {}.",
                                      in_quotes(recipe.name), deployment_name(deployment.kind),
                                      in_quotes(needed)));

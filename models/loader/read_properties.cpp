@@ -22,7 +22,10 @@ struct PropertyNames {
 };
 
 PropertyNames property_names(const std::vector<ResolvedProgram>& programs,
-                             const Deployment& deployment) {
+                             const Scenario& scenario) {
+  const bool on_redis = scenario.deployment.is_redis();
+  const bool sends_to_redis = std::ranges::any_of(
+      scenario.files, [](const auto& file) { return file.second.find("redis") != std::string::npos; });
   Names declared;
   for (const ResolvedProgram& program : programs) {
     std::ranges::copy(program.declaration.properties, std::back_inserter(declared));
@@ -31,11 +34,11 @@ PropertyNames property_names(const std::vector<ResolvedProgram>& programs,
   const auto add = [&](const std::string& name, PropertyScope scope) {
     if (is_among(names.known, name)) return;
     const bool applies = scope == PropertyScope::redis
-                             ? deployment.is_redis()
+                             ? on_redis && sends_to_redis
                              : scope == PropertyScope::always || is_among(declared, name);
     names.known.push_back(name);
     if (applies) names.applying.push_back(name);
-    if (applies || scope == PropertyScope::on_request) names.judged.push_back(name);
+    if (applies || scope == PropertyScope::on_request || (scope == PropertyScope::redis && on_redis)) names.judged.push_back(name);
   };
   for (const PropertyType& type : property_types()) add(type.name, type.scope);
   for (const std::string& name : declared) add(name, PropertyScope::declared);
@@ -54,7 +57,7 @@ std::string why_not_judged(const std::string& name, const PropertyNames& names) 
 void read_properties(Reader& top, const std::vector<ResolvedProgram>& programs,
                      LoadedScenario& loaded) {
   Scenario& scenario = loaded.scenario;
-  const PropertyNames names = property_names(programs, scenario.deployment);
+  const PropertyNames names = property_names(programs, scenario);
   loaded.applicable_properties = names.applying;
 
   Reader expect = top.open("expect");

@@ -1,6 +1,7 @@
 local Lock, Base = recipe {
   help = "As set-nx-px, then WAIT for replicas; with too few, it releases and fails.",
   extends = "set-nx-px",
+  deployment = "sentinel",
   acks = { default = 1, help = "Replicas that must have the key" },
   wait_timeout = { default = "1s", help = "How long WAIT waits for them" },
 }

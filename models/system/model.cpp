@@ -22,6 +22,7 @@ namespace {
 
 // A watchdog that has outlived its client renews for ever, so a random run follows it only so far.
 constexpr std::size_t last_events_per_client = 50;
+constexpr std::size_t loads_per_sample = 61;
 
 Millis time_scale_of(const Scenario& scenario) {
   Millis scale = std::max<Millis>(4 * scenario.latency.max, 1);
@@ -171,6 +172,8 @@ class SystemModel final : public sim::Model {
   void load(std::string_view bytes) override {
     codec_.load(bytes);
     assert(codec_.saves_as(bytes));
+    if (common_->options.census != nullptr && ++loads_ % loads_per_sample == 0)
+      common_->options.census->count(world_);
     loaded_ = world_.state;
     { static long n=0; static long every=getenv("DUMP")?atol(getenv("DUMP")):0; if (every && ++n%every==0) { // DBG
       auto& s=world_.state; fprintf(stderr,"DUMP%s m=%d fo=%d f=%d%d%d%d ",common_->options.crowd?"c":common_->options.preemptions?"p":"",s.globals.master,s.globals.failover!=no_instant,s.globals.strikes[0],s.globals.strikes[1],s.globals.strikes[2],s.globals.strikes[3]); // DBG
@@ -245,6 +248,7 @@ class SystemModel final : public sim::Model {
   std::unique_ptr<Monitor> monitor_;
   std::optional<Preemptions> preemptions_;
   std::size_t events_after_clients_ = 0;
+  std::size_t loads_ = 0;
   FaultSet struck_ = 0;
   std::vector<sim::Event> crowd_events_;
   State loaded_;

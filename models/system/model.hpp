@@ -2,6 +2,7 @@
 
 #include "models/reductions/crowd/knowledge.hpp"
 #include "models/reductions/reduction.hpp"
+#include "models/system/census.hpp"
 #include "models/trace/record.hpp"
 #include "models/world/setup.hpp"
 #include "sim/model.hpp"
@@ -22,6 +23,7 @@ struct ModelOptions {
   std::optional<world::CrowdRole> crowd;
   /// Places from which a main task is known never to enter the critical section.
   std::set<std::string> dead_ends;
+  world::Census* census = nullptr;
   /// Leaves out the runs that have more: see preemptions.hpp.
   std::optional<int> preemptions;
 
