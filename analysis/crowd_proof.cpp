@@ -11,6 +11,9 @@ namespace {
 using world::CrowdPlan;
 using world::Unprovable;
 
+constexpr const char* breakable =
+    "it could break if other clients did at any moment all that they ever do";
+
 /// Thrown to end a search whose crowd is known to be too weak.
 struct Outdated {};
 
@@ -62,7 +65,7 @@ sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
     } catch (const std::runtime_error& failure) {
       drop_plan(failure.what());
     }
-    if (effort == Effort::one_client) break;
+    if (effort != Effort::full) break;
   }
   return sim::Stop::none;
 }
@@ -88,7 +91,10 @@ void CrowdProof::drop_plan(const std::string& reason) {
     plans_.push_back({.guards_database = scenario_.has_database});
   } else {
     also_try(true, &CrowdPlan::guards_database, false);
-    also_try(knowledge_->counters.found() > 0, &CrowdPlan::forgets_counters, false);
+    // That a client makes only so many attempts is hardly ever what keeps a lock safe.
+    const bool counts_matter = reason == breakable ? knowledge_->counters.has_found_in_programs()
+                                                   : knowledge_->counters.found() > 0;
+    also_try(counts_matter, &CrowdPlan::forgets_counters, false);
     also_try(kind_ == PropertyKind::owner_release || has_unsigned_view(knowledge_->repertoire()),
              &CrowdPlan::tracks_claims, true);
   }
@@ -213,7 +219,7 @@ sim::Stop CrowdProof::run(Search& search, const sim::Limits& limits) {
   if (result.unconfirmed)
     throw Unprovable{kind_ == PropertyKind::availability
                          ? "other clients could keep one waiting, or leave a key behind"
-                         : "it could break if other clients did at any moment all that they ever do"};
+                         : breakable};
   return result.stop;
 }
 

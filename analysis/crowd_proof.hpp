@@ -13,7 +13,7 @@ namespace locksim::analysis {
 class CrowdProof {
  public:
   enum class Status : std::uint8_t { open, proved, failed };
-  enum class Effort : std::uint8_t { one_client, full };
+  enum class Effort : std::uint8_t { one_client, one_plan, full };
 
   /// The scenario must outlive it.
   CrowdProof(const Scenario& scenario, std::string property, ModelOptions options = {});

@@ -16,6 +16,7 @@ namespace {
 constexpr std::uint64_t states_in_first_turn = 15'000;
 constexpr std::uint64_t growth_per_turn = 8;
 constexpr std::uint64_t events_per_state = 10;
+constexpr std::uint64_t most_states_as_events = 120'000;
 // For clients beyond the first two, with a count that is left out or is "any".
 constexpr std::uint64_t states_for_more_clients = 20'000;
 constexpr std::uint64_t states_for_many_clients = 200'000;
@@ -70,12 +71,12 @@ class Verification {
     for (int turn = 1; is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds(); ++turn) {
       states *= growth_per_turn;
       // A proof's first turn is the likeliest to pay. Later ones are too dear to come before a hunt.
-      stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::full : CrowdProof::Effort::one_client);
+      stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::one_plan : CrowdProof::Effort::one_client);
       if (is_proved()) return proved();
       if (auto found = hunt(turn, is_unfinished() ? states : states / 4)) {
         return is_unfinished() ? violated(std::move(*found)) : with_more(result, std::move(found));
       }
-      if (turn > 1) stop_ = proof_.advance(within(states));
+      if (turn > 1 || stop_ == sim::Stop::none) stop_ = proof_.advance(within(states));
       if (is_proved()) return proved();
       if (is_unfinished()) result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
       if (result.violation) return violated(loaded_, result);
@@ -85,12 +86,15 @@ class Verification {
 
   /// Looks for a violation by means that prove nothing.
   std::optional<Counterexample> hunt(int turn, std::uint64_t states) {
+    if (last_stop_ == sim::Stop::state_limit) {
+      if (auto found = search_briefly(2, std::nullopt, states / 4)) return found;
+    }
     const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
-    const sim::Guessing effort{.first_seed = states, .events = events_per_state * states / crowds.size()};
+    const sim::Guessing effort{.first_seed = states, .events = events_per_state * std::min(states, most_states_as_events * turn) / crowds.size()};
     for (const int more : crowds) {
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
-    return search_calm_runs(turn, std::max(states / 4, states_for_more_clients));
+    return search_briefly(3, turn, std::max(states / 2, states_for_more_clients));
   }
 
   /// The loaded scenario holds, and its count is open. `found` may have more clients than it needs.
@@ -128,25 +132,25 @@ class Verification {
     states_ += result.states;
     if (getenv("DBG")) fprintf(stderr,"DBG exact n=%zu states=%lu stop=%d\n",scenario.clients.size(),result.states,(int)result.stop);
     last_limit_ = limits.states;
+    last_stop_ = result.stop;
     is_tested_ |= is_tested(result.coverage);
     // A fault may be able to strike only in the runs that were left out.
     if (!proof_.dead_ends().empty()) result.coverage |= proof_.coverage() & ~(property_tested | property_blind);
     return result;
   }
 
-  /// Among runs with few preemptions, of a few clients that each try once. What it finds is
-  /// replayed with their real attempts.
-  std::optional<Counterexample> search_calm_runs(int preemptions, std::uint64_t states) {
-    const Scenario real = with_more_clients(loaded_, 1);
+  /// With a few clients that each try once. What it finds is replayed with their real attempts.
+  std::optional<Counterexample> search_briefly(std::size_t clients, std::optional<int> preemptions, std::uint64_t states) {
+    const Scenario real = with_clients(loaded_, static_cast<int>(clients));
     Scenario brief = proof_.without_harmless_faults(real);
-    if (brief.groups.size() == 1 && brief.clients.size() > 3 && brief.clients[2].process == 2)
-      brief = with_only_clients_of(brief, {0, 0, 0});
+    if (brief.groups.size() == 1 && brief.clients.size() > clients && brief.clients.back().process + 1 == std::ssize(brief.clients))
+      brief = with_only_clients_of(brief, std::vector(clients, 0));
     for (ClientGroup& group : brief.groups) group.attempts = 1;
     const sim::CheckResult result = sim::check(
         model_factory(brief, property_, {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
         model_factory(real, property_, ModelOptions::concrete()), {.states_before_corridor = 0}, within(states));
     states_ += result.states;
-    if (getenv("DBG")) fprintf(stderr,"DBG calm %d states=%lu stop=%d unconf=%d\n",preemptions,result.states,(int)result.stop,result.unconfirmed);
+    if (getenv("DBG")) fprintf(stderr,"DBG calm %d states=%lu stop=%d unconf=%d\n",preemptions.value_or(-1),result.states,(int)result.stop,result.unconfirmed);
     if (!result.violation) return std::nullopt;
     return Counterexample{real, result.violation->schedule};
   }
@@ -231,6 +235,7 @@ class Verification {
   std::uint64_t states_ = 0;
   std::uint64_t last_limit_ = 0;
   bool is_tested_ = false;
+  sim::Stop last_stop_ = sim::Stop::none;
   sim::Stop stop_ = sim::Stop::none;
 };
 

@@ -86,7 +86,7 @@ class Checker {
 
   bool replays(const Schedule& schedule) {
     if (!result_.plain_model) result_.plain_model = (*plain_)();
-    Replay run = replay(*result_.plain_model, schedule, Strictness::lenient);
+    Replay run = adapt(*result_.plain_model, schedule);
     if (run.violation) result_.violation = std::move(run);
     return result_.violation.has_value();
   }

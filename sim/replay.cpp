@@ -9,18 +9,23 @@
 namespace locksim::sim {
 namespace {
 
+constexpr std::size_t most_hasty_steps = 2000;
+
 class Replayer final : ConcreteStep {
  public:
-  Replayer(Model& model, Strictness strictness)
-      : model_(model), exact_(strictness == Strictness::exact) {}
+  Replayer(Model& model, Strictness strictness, std::string hasty = {})
+      : model_(model), exact_(strictness == Strictness::exact), hasty_(std::move(hasty)) {}
 
   Replay run(const Schedule& schedule) {
     reset();
     begin({.choices = schedule.empty() ? std::vector<Choice>() : schedule[0].choices});
     end(model_.start(*this));
-    most_steps_ = 4 * schedule.size();
+    most_steps_ = 4 * schedule.size() + (hasty_.empty() ? 0 : most_hasty_steps);
+    auto hasty_entries = std::ranges::count_if(schedule, [&](const Entry& entry) { return entry.event.actor == hasty_; });
     for (std::size_t i = 1; i < schedule.size() && going_on(); ++i) {
       const Entry& entry = schedule[i];
+      is_hurrying_ = !hasty_.empty() && hasty_entries == 0;
+      if (entry.event.actor == hasty_) --hasty_entries;
       const std::string problem = play(entry);
       if (exact_ && !problem.empty()) {
         result_.divergence =
@@ -42,16 +47,22 @@ class Replayer final : ConcreteStep {
     return event.due == any_time ? Range{0, forever} : window(event.due);
   }
 
+  [[nodiscard]] Millis latest(const Event& event) const {
+    const Range window = window_of(event);
+    const bool hurries = is_hurrying_ && window.max < forever && model_.name(event.id).actor == hasty_;
+    return hurries ? std::max(window.min, time()) : window.max;
+  }
+
   std::string play(const Entry& entry) {
     if (entry.at < time() || entry.at >= forever / 2) return "is out of order";
     for (;;) {
       all_events(model_, events_);
       const auto urgent = std::ranges::min_element(
-          events_, {}, [this](const Event& event) { return window_of(event).max; });
-      if (urgent == events_.end() || window_of(*urgent).max >= entry.at) break;
+          events_, {}, [this](const Event& event) { return latest(event); });
+      if (urgent == events_.end() || latest(*urgent) >= entry.at) break;
       if (exact_)
         return fmt::format("comes after \"{}\" was due", to_string(model_.name(urgent->id)));
-      fire(*urgent, {window_of(*urgent).max, model_.name(urgent->id), {}});
+      fire(*urgent, {latest(*urgent), model_.name(urgent->id), {}});
       if (!going_on()) return {};
     }
     const auto event = std::ranges::find_if(events_, [&](const Event& candidate) {
@@ -130,6 +141,8 @@ class Replayer final : ConcreteStep {
 
   Model& model_;
   bool exact_;
+  std::string hasty_;  ///< After this actor's last entry, its events come as early as they can.
+  bool is_hurrying_ = false;
   std::size_t most_steps_ = 0;
   std::vector<Event> events_;
   std::vector<Choice> unused_;
@@ -142,6 +155,14 @@ class Replayer final : ConcreteStep {
 
 Replay replay(Model& model, const Schedule& schedule, Strictness strictness) {
   return Replayer(model, strictness).run(schedule);
+}
+
+Replay adapt(Model& model, const Schedule& schedule) {
+  Replay run = replay(model, schedule, Strictness::lenient);
+  for (const std::string& actor : actors_of(schedule)) {
+    if (!run.violation) run = Replayer(model, Strictness::lenient, actor).run(schedule);
+  }
+  return run;
 }
 
 }  // namespace locksim::sim

@@ -8,6 +8,12 @@ std::string to_string(const EventName& name) {
   return name.actor + ": " + name.kind + (name.peer.empty() ? "" : " ") + name.peer;
 }
 
+std::set<std::string> actors_of(const Schedule& schedule) {
+  std::set<std::string> actors;
+  for (std::size_t i = 1; i < schedule.size(); ++i) actors.insert(schedule[i].event.actor);
+  return actors;
+}
+
 void drop_plain_choices(std::vector<Choice>& choices) {
   for (auto choice = choices.end(); choice != choices.begin();) {
     --choice;

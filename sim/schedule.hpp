@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,8 @@ inline bool is_from_format_1(const Schedule& schedule) {
   return !schedule.empty() && !schedule[0].choices.empty() &&
          schedule[0].choices.back().topic == format_1_topic;
 }
+
+std::set<std::string> actors_of(const Schedule& schedule);
 
 /// Leaves out choices that a replay would make anyway: zeros after the last other of their topic.
 void drop_plain_choices(std::vector<Choice>& choices);

@@ -12,12 +12,6 @@ namespace {
 constexpr std::size_t step_budget = 150'000;
 constexpr std::size_t most_steps_to_retime = 500;
 
-std::set<std::string> actors_of(const Schedule& schedule) {
-  std::set<std::string> actors;
-  for (std::size_t i = 1; i < schedule.size(); ++i) actors.insert(schedule[i].event.actor);
-  return actors;
-}
-
 auto size_of(const Replay& run) {
   return std::tuple(run.faults, actors_of(run.schedule).size(), run.schedule.size());
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/program/continuation.hpp"
+
 namespace locksim {
 namespace {
 
@@ -24,6 +26,11 @@ bool Counters::is_counter(const std::string& place, double value) {
   if (!steps && values.size() <= few) return false;
   forgotten_.insert(place);
   return true;
+}
+
+bool Counters::has_found_in_programs() const {
+  const std::string driver = std::to_string(program::driver_object) + ":";
+  return !std::ranges::all_of(forgotten_, [&](auto& place) { return place.starts_with(driver); });
 }
 
 void Counters::blur(Value& value, const std::string& place, Oracle& oracle) {

@@ -13,11 +13,14 @@ namespace locksim {
 /// runs: "may try again, or give up" covers every limit.
 class Counters {
  public:
-  /// Replaces `value` by an unknown number, if a counter is kept in this place.
+  /// Replaces `value` by an unknown number, if a counter is kept in this place. The place of an
+  /// argument starts with its object's number and a colon.
   void blur(Value& value, const std::string& place, Oracle& oracle);
 
   /// A program's results that were cached before this grew are too exact.
   [[nodiscard]] std::size_t found() const { return forgotten_.size(); }
+  /// Whether any is a recipe's or a workload's own.
+  [[nodiscard]] bool has_found_in_programs() const;
   /// Finds no more, so that threads can share it.
   void freeze() { frozen_ = true; }
 

@@ -18,8 +18,7 @@ const Fact* Preemptions::progress() const {
 
 bool Preemptions::preempts(EventKey event) const {
   const Fact* fact = progress();
-  return fact != nullptr && fact->client != nobody &&
-         (!is_clients(event) || event.actor != fact->client);
+  return fact != nullptr && fact->client != nobody && is_clients(event) && event.actor != fact->client;
 }
 
 void Preemptions::leave_out(std::span<sim::Event> events) const {
@@ -39,12 +38,13 @@ void Preemptions::after(EventKey event) {
   const auto is_under_way = [](const Message& message) {
     return message.due != no_instant && !message.delayed;
   };
-  const bool goes_on = is_clients(event) &&
-                       std::ranges::any_of(world_.state.clients[event.actor].messages, is_under_way);
+  int client = progress() == nullptr ? nobody : progress()->client;
+  if (is_clients(event)) client = event.actor;
+  if (client != nobody && std::ranges::none_of(world_.state.clients[client].messages, is_under_way))
+    client = nobody;
   auto& facts = world_.state.globals.facts;
   erase_fact(facts, progress_fact, 0);
-  if (!goes_on && used_ == 0) return;
-  set_fact(facts, {.kind = progress_fact, .number = used_, .client = goes_on ? event.actor : nobody});
+  if (client != nobody || used_ > 0) set_fact(facts, {.kind = progress_fact, .number = used_, .client = client});
 }
 
 }  // namespace locksim::world

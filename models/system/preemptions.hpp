@@ -5,7 +5,7 @@
 
 namespace locksim::world {
 
-/// Keeps only the runs in which a client that has messages under way goes on until it has none, with
+/// Keeps only the runs in which a client that has messages under way goes on, alone among clients, until it has none, with
 /// a few exceptions. Most races need only one such *preemption*, so a search finds them in few
 /// states even among several clients. This is no reduction: it proves nothing.
 class Preemptions {
