@@ -28,7 +28,8 @@ Finding simulate_property(const Scenario& loaded, const std::string& property,
   const Scenario scenario = with_more_clients(loaded, 1);
   return with_either_time([&](bool plain_time) {
     const sim::Simulation result =
-        sim::simulate(model_factory(scenario, property, ModelOptions::random(plain_time)), first_seed, runs, limits);
+        sim::simulate(model_factory(scenario, property, ModelOptions::random(plain_time)),
+                      first_seed, runs, limits);
     Finding finding;
     if (result.stop == sim::Stop::hit) {
       finding = tell(shrunk({scenario, result.schedule, plain_time}, loaded, property), property);
@@ -44,7 +45,8 @@ Finding simulate_property(const Scenario& loaded, const std::string& property,
           tested ? InconclusiveReason::only_simulated : InconclusiveReason::nothing_tested;
       note_coverage(finding, scenario, result.coverage);
     }
-    if (finding.verdict != Verdict::violated) finding.clients = static_cast<int>(scenario.clients.size());
+    if (finding.verdict != Verdict::violated)
+      finding.clients = static_cast<int>(scenario.clients.size());
     finding.runs = result.runs;
     finding.events = result.events;
     finding.seed = result.seed;
@@ -55,8 +57,9 @@ Finding simulate_property(const Scenario& loaded, const std::string& property,
 Finding replay_schedule(const Scenario& scenario, const std::string& property,
                         const sim::Schedule& schedule) {
   try {
-    return with_either_time(
-        [&](bool plain_time) { return tell({scenario, schedule, plain_time}, property); });
+    return with_either_time([&](bool plain_time) {
+      return tell({scenario, schedule, plain_time}, property);
+    });
   } catch (const sim::CapReached& cap) {
     return {.reason = InconclusiveReason::cap, .detail = cap.what()};
   }

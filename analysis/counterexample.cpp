@@ -41,7 +41,8 @@ int clients_needed(const Scenario& scenario, const sim::Schedule& schedule) {
   std::ptrdiff_t needed = 0;
   for (const sim::Entry& entry : schedule) {
     const auto client = std::ranges::find(scenario.clients, entry.event.actor, &ClientSpec::name);
-    if (client != scenario.clients.end()) needed = std::max(needed, client - scenario.clients.begin() + 1);
+    if (client != scenario.clients.end())
+      needed = std::max(needed, client - scenario.clients.begin() + 1);
   }
   return static_cast<int>(needed);
 }
@@ -53,13 +54,16 @@ Counterexample shrunk(Counterexample found, const Scenario& loaded, const std::s
   const auto model_of = [&](const Scenario& scenario) {
     return model_factory(scenario, property, ModelOptions::concrete(found.plain_time))();
   };
-  found.schedule = tidied(found.scenario, warm != nullptr ? *warm : *model_of(found.scenario), found.schedule);
+  found.schedule =
+      tidied(found.scenario, warm != nullptr ? *warm : *model_of(found.scenario), found.schedule);
   // Clients with a fixed start cannot stay away, so only a scenario without them can be tried.
   const auto size = static_cast<int>(found.scenario.clients.size());
-  for (const int total : {clients_needed(found.scenario, found.schedule), size - open_groups(loaded)}) {
+  for (const int total :
+       {clients_needed(found.scenario, found.schedule), size - open_groups(loaded)}) {
     Counterexample fewer{with_clients(loaded, total), {}, found.plain_time};
     if (std::ssize(fewer.scenario.clients) >= size) continue;
-    const sim::Replay run = sim::replay(*model_of(fewer.scenario), found.schedule, sim::Strictness::lenient);
+    const sim::Replay run =
+        sim::replay(*model_of(fewer.scenario), found.schedule, sim::Strictness::lenient);
     fewer.schedule = run.schedule;
     if (run.violation) return shrunk(std::move(fewer), loaded, property);
   }

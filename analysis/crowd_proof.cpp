@@ -50,8 +50,9 @@ CrowdProof::CrowdProof(const Scenario& scenario, std::string property, ModelOpti
   if (!obstacle_.empty()) status_ = Status::failed;
   // A client that has forgotten its count of tries may wait for ever.
   const bool forgets_all = kind_ == PropertyKind::owner_release;
+  const bool knows_no_data = forgets_all || is_exclusion(kind_);
   plans_.push_back({.forgets_counters = kind_ != PropertyKind::availability,
-                    .guards_database = scenario.has_database && !forgets_all,
+                    .guards_database = scenario.has_database && !knows_no_data,
                     .forgets_all_views = forgets_all});
 }
 
@@ -72,15 +73,16 @@ sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
 
 void CrowdProof::begin_plan(CrowdPlan plan) {
   knowledge_ = std::make_unique<world::CrowdKnowledge>(plan);
+  knowledge_->counters.includes_database = kind_ != PropertyKind::declared;
   has_learnt_ = has_widened_ = false;
   widens_ = true;
   for (int group = 0; group < std::ssize(scenario_.groups); ++group) add_search({group});
 }
 
 void CrowdProof::drop_plan(const std::string& reason) {
-  if (getenv("DBG")) fprintf(stderr,"DBG drop %s\n",reason.c_str());
   const CrowdPlan failed = knowledge_->plan;
-  if (obstacle_.empty() && !failed.forgets_all_views) obstacle_ = has_marks(reason) ? "a program needs the exact value of a counter" : reason;
+  if (obstacle_.empty() && !failed.forgets_all_views)
+    obstacle_ = has_marks(reason) ? "a program needs the exact value of a counter" : reason;
   const auto also_try = [&](bool worth_it, bool CrowdPlan::*setting, bool value) {
     CrowdPlan plan = failed;
     plan.*setting = value;
@@ -88,7 +90,7 @@ void CrowdProof::drop_plan(const std::string& reason) {
   };
   knowledge_->adopt_news();
   if (failed.forgets_all_views) {
-    plans_.push_back({.guards_database = scenario_.has_database});
+    plans_.emplace_back();
   } else {
     also_try(true, &CrowdPlan::guards_database, false);
     // That a client makes only so many attempts is hardly ever what keeps a lock safe.
@@ -132,7 +134,8 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
 void CrowdProof::review_weakness(const sim::Limits& limits) {
   auto widened = std::exchange(knowledge_->weakening_faults, {});
   widens_ = false;
-  if (learn(limits) != sim::Stop::none) std::ranges::copy(widened, std::back_inserter(knowledge_->weakening_faults));
+  if (learn(limits) != sim::Stop::none)
+    std::ranges::copy(widened, std::back_inserter(knowledge_->weakening_faults));
   widens_ = true;
 }
 
@@ -201,7 +204,8 @@ sim::Stop CrowdProof::learn_from(Search& search, const sim::Limits& limits) {
 }
 
 void CrowdProof::add_search(const std::vector<int>& groups) {
-  Search& search = searches_.emplace_back(Search{with_only_clients_of(groups.size() == 1 ? scenario_ : without_harmless_faults(scenario_), groups)});
+  Search& search = searches_.emplace_back(Search{with_only_clients_of(
+      groups.size() == 1 ? scenario_ : without_harmless_faults(scenario_), groups)});
   ModelOptions options = options_;
   options.crowd = {knowledge_.get(), groups.size() == 1};
   search.factory = model_factory(search.scenario, property_, options);
@@ -209,10 +213,10 @@ void CrowdProof::add_search(const std::vector<int>& groups) {
 
 sim::Stop CrowdProof::run(Search& search, const sim::Limits& limits) {
   if (!search.model) search.model = search.factory();
-  const sim::CheckResult result = sim::check_abstraction(*search.model, search.factory, {.widening = widens_}, limits);
+  const sim::CheckResult result =
+      sim::check_abstraction(*search.model, search.factory, {.widening = widens_}, limits);
   has_widened_ |= result.widened;
   states_ += result.states;
-  if (getenv("DBG")) fprintf(stderr,"DBG n=%zu plan=%d%d%d states=%lu stop=%d unconf=%d wid=%d views=%zu moves=%zu news=%d\n",search.scenario.clients.size(),knowledge_->plan.forgets_counters,knowledge_->plan.tracks_claims,knowledge_->plan.guards_database,result.states,(int)result.stop,result.unconfirmed,result.widened,knowledge_->repertoire().views.size(),knowledge_->repertoire().moves.size(),knowledge_->has_news());
   coverage_ |= result.coverage;
   if (!result.cap.empty()) throw Unprovable{result.cap};
   if ((result.coverage & property_blind) != 0) throw Unprovable{"a grant may store nothing"};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/scenario/client_counts.hpp"
 #include "sim/text/duration.hpp"
 #include "sim/text/text.hpp"
 
@@ -30,10 +31,15 @@ std::string bound_of(const Fault& fault) {
 std::string bounds_of(const Scenario& scenario, int clients) {
   const int attempts = largest(scenario, &ClientGroup::attempts);
   const int rounds = largest(scenario, &ClientGroup::rounds);
-  std::string text = (clients == reports::any_number ? "any number of clients" : count_text(clients, "client")) + " (";
+  std::string text =
+      (clients == reports::any_number ? "any number of clients" : count_text(clients, "client")) +
+      " (";
   text += attempts == unlimited ? "any number of attempts" : count_text(attempts, "attempt");
   if (rounds > 1) text += ", " + count_text(rounds, "round");
   text += " each)";
+  if (clients == reports::any_number && open_groups(scenario) > 0 &&
+      has_count(scenario, Count::given))
+    text += " in the groups that have no fixed count,";
   if (scenario.faults.empty()) return text + " and no fault";
   std::vector<std::string> faults;
   for (const Fault& fault : scenario.faults) faults.push_back(bound_of(fault));
@@ -63,8 +69,7 @@ std::string coverage_of(const Finding& finding) {
       " after " + count_text(finding.states, "state") + ", with no violation so far.";
   for (const std::string& multiplier : finding.multipliers) text += " " + multiplier;
   if (finding.clients > 0) {
-    text +=
-        " Every run with up to " + count_text(finding.clients, "client") + " was covered.";
+    text += " Every run with up to " + count_text(finding.clients, "client") + " was covered.";
   }
   return text;
 }

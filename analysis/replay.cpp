@@ -31,7 +31,8 @@ bool same_in_substance(const TraceStep& saved, const TraceStep& replayed) {
 }
 
 void replay_trace(Checker& checker, const Scenario& scenario, Property& property) {
-  Finding finding = checker.replay(with_clients(scenario, property.clients), property.name, property.schedule);
+  Finding finding =
+      checker.replay(with_clients(scenario, property.clients), property.name, property.schedule);
   if (finding.verdict == Verdict::violated) {
     std::vector<TraceStep> trace = finding.evidence.trace;
     // Format 1 had no step for the lease of a nested acquisition.

@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::uint64_t states_in_first_turn = 15'000;
 constexpr std::uint64_t growth_per_turn = 8;
+constexpr std::size_t most_clients_at_first = 4;
+constexpr std::size_t most_clients_at_random = 16;
 constexpr std::uint64_t events_per_state = 10;
 constexpr std::uint64_t most_states_as_events = 120'000;
 // For clients beyond the first two, with a count that is left out or is "any".
@@ -23,7 +25,8 @@ constexpr std::uint64_t states_for_many_clients = 200'000;
 // For the same violation with one fault fewer.
 constexpr std::uint64_t states_for_fewer_faults = 20'000;
 constexpr sim::Guessing first_guessing{.events = 150'000, .events_for_long_run = 500'000};
-constexpr sim::Guessing testing{.events = 20'000, .events_for_long_run = 200'000, .until_coverage = property_tested};
+constexpr sim::Guessing testing{
+    .events = 20'000, .events_for_long_run = 200'000, .until_coverage = property_tested};
 
 bool is_out_of_resources(sim::Stop stop) {
   return stop != sim::Stop::none && stop != sim::Stop::hit && stop != sim::Stop::state_limit;
@@ -60,25 +63,34 @@ class Verification {
     const std::size_t size = loaded_.clients.size();
     if (size > 1) proof_.advance(within(states), CrowdProof::Effort::one_client);
     if (is_proved()) return proved();
+    const Scenario first = is_open_ ? loaded_ : with_at_most(loaded_, most_clients_at_first);
     // A state costs more for each client that it has.
-    sim::CheckResult result = search(loaded_, within(2 * states / std::max<std::size_t>(size, 2)));
-    if (result.violation) return violated(loaded_, result);
+    sim::CheckResult result =
+        search(first, within(2 * states / std::max<std::size_t>(first.clients.size(), 2)));
+    if (result.violation) return violated(first, result);
+    if (first.clients.size() < size && result.stop == sim::Stop::none)
+      result.stop = sim::Stop::state_limit;
     const auto is_unfinished = [&] { return result.stop == sim::Stop::state_limit; };
     if (is_unfinished() || !result.cap.empty()) {
       if (auto found = guess(loaded_, first_guessing)) return violated(std::move(*found));
     }
     const auto holds = [&] { return without_violation(loaded_, result).verdict == Verdict::holds; };
-    for (int turn = 1; is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds(); ++turn) {
+    for (int turn = 1;
+         is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds();
+         ++turn) {
       states *= growth_per_turn;
-      // A proof's first turn is the likeliest to pay. Later ones are too dear to come before a hunt.
-      stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::one_plan : CrowdProof::Effort::one_client);
+      // A proof's first turn is the likeliest to pay. Later ones are too dear to come before a
+      // hunt.
+      stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::one_plan
+                                                       : CrowdProof::Effort::one_client);
       if (is_proved()) return proved();
       if (auto found = hunt(turn, is_unfinished() ? states : states / 4)) {
         return is_unfinished() ? violated(std::move(*found)) : with_more(result, std::move(found));
       }
       if (turn > 1 || stop_ == sim::Stop::none) stop_ = proof_.advance(within(states));
       if (is_proved()) return proved();
-      if (is_unfinished()) result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
+      if (is_unfinished())
+        result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
       if (result.violation) return violated(loaded_, result);
     }
     return is_open_ && holds() ? with_more(result, {}) : without_violation(loaded_, result);
@@ -90,7 +102,10 @@ class Verification {
       if (auto found = search_briefly(2, std::nullopt, states / 4)) return found;
     }
     const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
-    const sim::Guessing effort{.first_seed = states, .events = events_per_state * std::min(states, most_states_as_events * turn) / crowds.size()};
+    const sim::Guessing effort{
+        .first_seed = states,
+        .events =
+            events_per_state * std::min(states, most_states_as_events * turn) / crowds.size()};
     for (const int more : crowds) {
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
@@ -126,42 +141,45 @@ class Verification {
 
   sim::CheckResult search(const Scenario& scenario, const sim::Limits& limits) {
     const Scenario suspect = proof_.without_harmless_faults(scenario);
-    sim::CheckResult result =
-        sim::check(model_factory(suspect, property_, {.dead_ends = proof_.dead_ends(), .census = &census_}),
-                   model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
+    sim::CheckResult result = sim::check(
+        model_factory(suspect, property_, {.dead_ends = proof_.dead_ends(), .census = &census_}),
+        model_factory(scenario, property_, ModelOptions::concrete()), {}, limits);
     states_ += result.states;
-    if (getenv("DBG")) fprintf(stderr,"DBG exact n=%zu states=%lu stop=%d\n",scenario.clients.size(),result.states,(int)result.stop);
     last_limit_ = limits.states;
     last_stop_ = result.stop;
     is_tested_ |= is_tested(result.coverage);
     // A fault may be able to strike only in the runs that were left out.
-    if (!proof_.dead_ends().empty()) result.coverage |= proof_.coverage() & ~(property_tested | property_blind);
+    if (!proof_.dead_ends().empty())
+      result.coverage |= proof_.coverage() & ~(property_tested | property_blind);
     return result;
   }
 
   /// With a few clients that each try once. What it finds is replayed with their real attempts.
-  std::optional<Counterexample> search_briefly(std::size_t clients, std::optional<int> preemptions, std::uint64_t states) {
+  std::optional<Counterexample> search_briefly(std::size_t clients, std::optional<int> preemptions,
+                                               std::uint64_t states) {
     const Scenario real = with_clients(loaded_, static_cast<int>(clients));
-    Scenario brief = proof_.without_harmless_faults(real);
-    if (brief.groups.size() == 1 && brief.clients.size() > clients && brief.clients.back().process + 1 == std::ssize(brief.clients))
-      brief = with_only_clients_of(brief, std::vector(clients, 0));
+    Scenario brief = with_at_most(proof_.without_harmless_faults(real), clients);
     for (ClientGroup& group : brief.groups) group.attempts = 1;
-    const sim::CheckResult result = sim::check(
-        model_factory(brief, property_, {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
-        model_factory(real, property_, ModelOptions::concrete()), {.states_before_corridor = 0}, within(states));
+    const sim::CheckResult result =
+        sim::check(model_factory(brief, property_,
+                                 {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
+                   model_factory(real, property_, ModelOptions::concrete()),
+                   {.states_before_corridor = 0}, within(states));
     states_ += result.states;
-    if (getenv("DBG")) fprintf(stderr,"DBG calm %d states=%lu stop=%d unconf=%d\n",preemptions.value_or(-1),result.states,(int)result.stop,result.unconfirmed);
     if (!result.violation) return std::nullopt;
     return Counterexample{real, result.violation->schedule};
   }
 
   std::optional<Counterexample> guess(const Scenario& scenario, sim::Guessing effort) {
-    const Scenario suspect = proof_.status() == CrowdProof::Status::proved ? scenario : proof_.without_harmless_faults(scenario);
+    const Scenario sample = with_at_most(scenario, most_clients_at_random);
+    const Scenario suspect = proof_.status() == CrowdProof::Status::proved
+                                 ? sample
+                                 : proof_.without_harmless_faults(sample);
     const auto model = model_factory(suspect, property_, ModelOptions::random())();
     std::optional<sim::Schedule> schedule = sim::guess(*model, effort, limits_);
     is_tested_ |= is_tested(model->coverage());
     if (!schedule) return std::nullopt;
-    return Counterexample{scenario, std::move(*schedule)};
+    return Counterexample{sample, std::move(*schedule)};
   }
 
   // The crowd's runs need not be real, so only a real one can test the property.
@@ -182,7 +200,8 @@ class Verification {
     return finding;
   }
 
-  [[nodiscard]] static Finding without_violation(const Scenario& scenario, const sim::CheckResult& result) {
+  [[nodiscard]] static Finding without_violation(const Scenario& scenario,
+                                                 const sim::CheckResult& result) {
     if (result.stop != sim::Stop::none) {
       const auto started = static_cast<int>(result.cost / cost_of_client);
       return {.reason = reason_for(result.stop), .clients = started > 2 ? started - 1 : 0};
@@ -190,7 +209,8 @@ class Verification {
     if (result.unconfirmed) return {.reason = InconclusiveReason::approximation};
     if (!result.cap.empty()) return {.reason = InconclusiveReason::cap, .detail = result.cap};
     if (!is_tested(result.coverage)) return {.reason = InconclusiveReason::nothing_tested};
-    Finding finding{.verdict = Verdict::holds, .clients = static_cast<int>(scenario.clients.size())};
+    Finding finding{.verdict = Verdict::holds,
+                    .clients = static_cast<int>(scenario.clients.size())};
     note_coverage(finding, scenario, result.coverage);
     return finding;
   }
@@ -200,11 +220,16 @@ class Verification {
   }
 
   Finding violated(Counterexample found, std::shared_ptr<sim::Model> plain = {}) {
-    if (!shrinks_) return tell(found, property_);
+    if (!shrinks_) return tell_of_loaded(std::move(found));
     const Scenario scenario = found.scenario;
     if (!plain) plain = model_factory(scenario, property_, ModelOptions::concrete())();
     found.schedule = with_fewest_faults(found, *plain);
-    return tell(shrunk(std::move(found), loaded_, property_, plain.get()), property_);
+    return tell_of_loaded(shrunk(std::move(found), loaded_, property_, plain.get()));
+  }
+
+  [[nodiscard]] Finding tell_of_loaded(Counterexample found) const {
+    if (found.scenario.clients.size() < loaded_.clients.size()) found.scenario = loaded_;
+    return tell(found, property_);
   }
 
   // The search prefers few clients to few faults, because that finds violations sooner.

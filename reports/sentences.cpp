@@ -31,7 +31,8 @@ std::string expectation_text(const Property& property) {
 std::string clients_text(const Property& property) {
   if (property.clients == any_number) return "any number of clients";
   if (property.verdict == Verdict::violated && !property.actors.empty()) {
-    return "with " + count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
+    return "with " +
+           count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
   }
   const std::string count = count_text(property.clients, "client");
   if (property.verdict != Verdict::inconclusive) return count;

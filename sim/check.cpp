@@ -20,7 +20,8 @@ class Checker {
       hulls(options_.widening, limits_.threads);
       if (result_.stop == Stop::hit && result_.widened) hulls(false, limits_.threads);
       if (result_.stop != Stop::hit) return result_;
-      if (result_.states > options_.states_before_corridor && is_settled_in_corridor()) return result_;
+      if (result_.states > options_.states_before_corridor && is_settled_in_corridor())
+        return result_;
     }
     // A false alarm comes from a picked number being known only by its range. The ends of the range
     // find most real violations, and ever smaller pieces of it rule out false ones.
@@ -65,7 +66,9 @@ class Checker {
     const auto accept = [this](const Path& path) { return settles(path); };
     false_alarms_ = 0;
     try {
-      result_.states += search_exactly(model_, precision_, options_, limits_, accept, &among_hulls.corridor).states;
+      result_.states +=
+          search_exactly(model_, precision_, options_, limits_, accept, &among_hulls.corridor)
+              .states;
     } catch (const StartOver&) {
       return false;
     }
@@ -114,7 +117,8 @@ CheckResult check(const ModelFactory& factory, const ModelFactory& plain, Search
   return Checker(*factory(), factory, &plain, options, limits).run();
 }
 
-CheckResult check_abstraction(Model& model, const ModelFactory& factory, SearchOptions options, const Limits& limits) {
+CheckResult check_abstraction(Model& model, const ModelFactory& factory, SearchOptions options,
+                              const Limits& limits) {
   return Checker(model, factory, nullptr, options, limits).run();
 }
 

@@ -21,6 +21,7 @@ CheckResult check(const ModelFactory& factory, const ModelFactory& plain, Search
 
 /// The same for models whose runs need not be real. The first violation that no finer search rules
 /// out ends it, as `unconfirmed`. `model` serves the calling thread.
-CheckResult check_abstraction(Model& model, const ModelFactory& factory, SearchOptions options, const Limits& limits);
+CheckResult check_abstraction(Model& model, const ModelFactory& factory, SearchOptions options,
+                              const Limits& limits);
 
 }  // namespace locksim::sim

@@ -46,7 +46,8 @@ class ExactSearch {
         expander_(model, precision),
         options_(options),
         limits_(limits),
-        accept_(accept), corridor_(corridor) {}
+        accept_(accept),
+        corridor_(corridor) {}
 
   SearchResult run() {
     expand(nullptr, 0);
@@ -237,7 +238,8 @@ class ExactSearch {
 }  // namespace
 
 SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
-                            const Limits& limits, const std::function<bool(const Path&)>& accept, const StateSet* corridor) {
+                            const Limits& limits, const std::function<bool(const Path&)>& accept,
+                            const StateSet* corridor) {
   return ExactSearch(model, precision, options, limits, accept, corridor).run();
 }
 

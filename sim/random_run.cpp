@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "sim/search.hpp"
+
 namespace locksim::sim {
 namespace {
 
@@ -30,6 +32,8 @@ RunEnd RandomRun::run(std::uint64_t seed, std::uint64_t most_events, Schedule* s
   Outcome outcome = model_.start(*this);
   while (outcome == Outcome::going_on && !model_.settled()) {
     if (events_ == most_events || time() > latest_time) return RunEnd::unfinished;
+    if (limits_ != nullptr && events_ % 64 == 63 && passed_limit(*limits_, {}) != Stop::none)
+      return RunEnd::unfinished;
     outcome = next();
   }
   return outcome == Outcome::violation ? RunEnd::violation : RunEnd::clean;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/concrete_step.hpp"
+#include "sim/limits.hpp"
 #include "sim/model.hpp"
 #include "sim/schedule.hpp"
 
@@ -12,7 +13,9 @@ enum class RunEnd : std::uint8_t { clean, violation, unfinished };
 /// faults.
 class RandomRun final : ConcreteStep {
  public:
-  explicit RandomRun(Model& model) : model_(model) {}
+  /// Past any `limits`, a run ends unfinished.
+  explicit RandomRun(Model& model, const Limits* limits = nullptr)
+      : model_(model), limits_(limits) {}
 
   /// Writes down the run's schedule, if given one. Throws what the model throws.
   RunEnd run(std::uint64_t seed, std::uint64_t most_events, Schedule* schedule = nullptr);
@@ -35,6 +38,7 @@ class RandomRun final : ConcreteStep {
   void note(std::string_view topic, Millis value);
 
   Model& model_;
+  const Limits* limits_;
   std::uint64_t seed_ = 0;
   std::uint64_t draws_ = 0;
   Schedule* schedule_ = nullptr;

@@ -21,7 +21,8 @@ class Replayer final : ConcreteStep {
     begin({.choices = schedule.empty() ? std::vector<Choice>() : schedule[0].choices});
     end(model_.start(*this));
     most_steps_ = 4 * schedule.size() + (hasty_.empty() ? 0 : most_hasty_steps);
-    auto hasty_entries = std::ranges::count_if(schedule, [&](const Entry& entry) { return entry.event.actor == hasty_; });
+    auto hasty_entries = std::ranges::count_if(
+        schedule, [&](const Entry& entry) { return entry.event.actor == hasty_; });
     for (std::size_t i = 1; i < schedule.size() && going_on(); ++i) {
       const Entry& entry = schedule[i];
       is_hurrying_ = !hasty_.empty() && hasty_entries == 0;
@@ -49,7 +50,8 @@ class Replayer final : ConcreteStep {
 
   [[nodiscard]] Millis latest(const Event& event) const {
     const Range window = window_of(event);
-    const bool hurries = is_hurrying_ && window.max < forever && model_.name(event.id).actor == hasty_;
+    const bool hurries =
+        is_hurrying_ && window.max < forever && model_.name(event.id).actor == hasty_;
     return hurries ? std::max(window.min, time()) : window.max;
   }
 

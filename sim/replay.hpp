@@ -21,8 +21,8 @@ struct Replay {
 /// Runs a schedule with concrete times, checking each against the range that the model gave it.
 Replay replay(Model& model, const Schedule& schedule, Strictness strictness);
 
-/// Replays leniently. A schedule may come from a model whose actors stop sooner, so if that shows no
-/// violation, each actor in turn gets what it has left to do out of the way.
+/// Replays leniently. A schedule may come from a model whose actors stop sooner, so if that shows
+/// no violation, each actor in turn gets what it has left to do out of the way.
 Replay adapt(Model& model, const Schedule& schedule);
 
 /// A run with the same violation and no more faults, actors or steps, in that order of importance;

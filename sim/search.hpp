@@ -70,6 +70,6 @@ SearchResult search_hulls(Model& model, const ModelFactory& factory, Precision& 
 /// mistakes. With a `corridor` it visits no other state, and so proves nothing.
 SearchResult search_exactly(Model& model, Precision& precision, SearchOptions options,
                             const Limits& limits, const std::function<bool(const Path&)>& accept,
- const StateSet* corridor = nullptr);
+                            const StateSet* corridor = nullptr);
 
 }  // namespace locksim::sim

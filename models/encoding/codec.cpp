@@ -65,6 +65,10 @@ class Codec::Writer {
   void flags(auto... values) { number(static_cast<std::uint8_t>(pack(values...))); }
   void count(const auto& items) { number(static_cast<std::uint32_t>(items.size())); }
   void client(int index) { number(index == nobody ? nobody : order_.client_places[index]); }
+  template <class Index>
+  void server(Index index) {
+    number(std::cmp_equal(index, nobody) ? index : static_cast<Index>(order_.server_places[index]));
+  }
   void past(Instant value) { instant(value, false); }
   void due(Instant value) { instant(value, true); }
 
@@ -156,6 +160,8 @@ class Codec::Reader {
     items.resize(read<std::uint32_t>());
   }
   void client(int& index) { number(index); }
+  void server(auto& index) { number(index); }
+  void servers(std::uint16_t& set) { number(set); }
   void past(Instant& value) { due(value); }
   void due(Instant& value) {
     const auto written = read<std::uint32_t>();

@@ -5,7 +5,8 @@
 // What makes one state differ from another, listed once for saving, loading and comparing.
 //
 // A visitor takes: number, flags, term, due (an event's instant), past (a remembered one),
-// client (an index that symmetry changes) and count (the length of a list).
+// client and server (indices that symmetry changes), servers (a set of them) and count (the length
+// of a list).
 
 namespace locksim::world {
 
@@ -101,16 +102,16 @@ void visit(Visitor& visitor, const Layout& layout, Client& client) {
     visitor.number(client.phase);
     visitor.number(client.key);
   }
-  if (layout.replicas) visitor.number(client.master);
+  if (layout.replicas) visitor.server(client.master);
   visit_facts(visitor, client.facts);
 }
 
 template <class Visitor>
 void visit_replica(Visitor& visitor, const Layout& layout, Server& server) {
-  visitor.number(server.upstream);
+  visitor.server(server.upstream);
   visitor.number(server.missed);
-  visitor.number(server.cuts.decided);
-  visitor.number(server.cuts.cut);
+  visitor.servers(server.cuts.decided);
+  visitor.servers(server.cuts.cut);
   visitor.flags(server.stopped_serving);
   visitor.past(server.silent_since);
   visitor.due(server.follow);
@@ -157,7 +158,7 @@ void visit(Visitor& visitor, const Layout& layout, Globals& globals) {
   visit_facts(visitor, globals.facts);
   if (layout.clocks) visitor.due(globals.opening);
   if (!layout.replicas) return;
-  visitor.number(globals.master);
+  visitor.server(globals.master);
   visitor.due(globals.failover);
 }
 

@@ -24,8 +24,9 @@ struct PropertyNames {
 PropertyNames property_names(const std::vector<ResolvedProgram>& programs,
                              const Scenario& scenario) {
   const bool on_redis = scenario.deployment.is_redis();
-  const bool sends_to_redis = std::ranges::any_of(
-      scenario.files, [](const auto& file) { return file.second.find("redis") != std::string::npos; });
+  const bool sends_to_redis = std::ranges::any_of(scenario.files, [](const auto& file) {
+    return file.second.find("redis") != std::string::npos;
+  });
   Names declared;
   for (const ResolvedProgram& program : programs) {
     std::ranges::copy(program.declaration.properties, std::back_inserter(declared));
@@ -38,7 +39,9 @@ PropertyNames property_names(const std::vector<ResolvedProgram>& programs,
                              : scope == PropertyScope::always || is_among(declared, name);
     names.known.push_back(name);
     if (applies) names.applying.push_back(name);
-    if (applies || scope == PropertyScope::on_request || (scope == PropertyScope::redis && on_redis)) names.judged.push_back(name);
+    if (applies || scope == PropertyScope::on_request ||
+        (scope == PropertyScope::redis && on_redis))
+      names.judged.push_back(name);
   };
   for (const PropertyType& type : property_types()) add(type.name, type.scope);
   for (const std::string& name : declared) add(name, PropertyScope::declared);

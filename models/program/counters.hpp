@@ -8,6 +8,8 @@
 
 namespace locksim {
 
+bool is_forgotten_count(const Sum& number);
+
 /// Finds the arguments and fields in which programs count their tries, and forgets their values.
 /// A forgotten counter may be any whole number, so each test of it goes both ways. That only adds
 /// runs: "may try again, or give up" covers every limit.
@@ -16,6 +18,9 @@ class Counters {
   /// Replaces `value` by an unknown number, if a counter is kept in this place. The place of an
   /// argument starts with its object's number and a colon.
   void blur(Value& value, const std::string& place, Oracle& oracle);
+  void blur_fields(Value& table, const std::string& owner, Oracle& oracle);
+
+  bool includes_database = false;
 
   /// A program's results that were cached before this grew are too exact.
   [[nodiscard]] std::size_t found() const { return forgotten_.size(); }

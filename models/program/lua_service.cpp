@@ -10,11 +10,11 @@ namespace locksim::program {
 class LuaServices::Bound : public Service {
  public:
   /// Takes the function that service.lua made from the top of the stack.
-  Bound(LuaServices& owner, std::string place, std::function<void()> verify)
+  Bound(LuaServices& owner, std::string place, AfterCall after_call)
       : owner_(owner),
         lua_(owner.interpreter_.lua()),
         place_(std::move(place)),
-        verify_(std::move(verify)),
+        after_call_(std::move(after_call)),
         entry_(lua_.keep()) {}
 
   void serve(Value& data, const Value& request, Host& host) override {
@@ -57,14 +57,14 @@ class LuaServices::Bound : public Service {
       // Data that has come back to how it began must be the same state as at the start.
       if (data == lua_.to_value(3)) data = {};
     });
-    if (verify_) verify_();
+    if (after_call_) after_call_(data, host);
     return outcome;
   }
 
   LuaServices& owner_;
   lua::Sandbox& lua_;
   std::string place_;
-  std::function<void()> verify_;
+  AfterCall after_call_;
   int entry_;
 };
 
@@ -121,7 +121,7 @@ std::unique_ptr<Service> LuaServices::of_file(const std::string& file) {
 }
 
 std::unique_ptr<Service> LuaServices::of_workload(const ProgramUse& workload,
-                                                  std::function<void()> verify) {
+                                                  AfterCall after_call) {
   lua::Sandbox& lua = interpreter_.lua();
   std::unique_ptr<Service> service;
   lua.run(nullptr, [&] {
@@ -132,7 +132,7 @@ std::unique_ptr<Service> LuaServices::of_workload(const ProgramUse& workload,
     lua_remove(lua.state(), -2);
     interpreter_.push_settings(program, workload.settings);
     lua.call(2, 1);
-    service = std::make_unique<Bound>(*this, workload.file, std::move(verify));
+    service = std::make_unique<Bound>(*this, workload.file, std::move(after_call));
   });
   return service;
 }

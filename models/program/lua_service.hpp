@@ -15,8 +15,9 @@ class LuaServices {
 
   /// From a built-in file that returns the methods.
   std::unique_ptr<Service> of_file(const std::string& file);
-  /// The workload's database. `verify` runs after each call.
-  std::unique_ptr<Service> of_workload(const ProgramUse& workload, std::function<void()> verify);
+  using AfterCall = std::function<void(Value& data, Host* host)>;
+  /// The workload's database.
+  std::unique_ptr<Service> of_workload(const ProgramUse& workload, AfterCall after_call);
 
   /// Null unless a service is running.
   [[nodiscard]] Host* host() const { return host_; }

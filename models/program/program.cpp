@@ -34,12 +34,15 @@ Value describe_client(const ClientGroup& group, int nodes) {
 class LuaProgram : public Program {
  public:
   LuaProgram(const Scenario& scenario, ProgramOptions options)
-      : scenario_(scenario), interpreter_(scenario_.files, nullptr), lua_(interpreter_.lua()) {
+      : scenario_(scenario),
+        counters_(options.counters),
+        interpreter_(scenario_.files, nullptr),
+        lua_(interpreter_.lua()) {
     lua_.searching = options.searching;
     lua_.run(nullptr, [&] {
       const LoadedProgram& workload = adopt(ProgramRole::workload, scenario_.workload.file);
       for (const ClientGroup& group : scenario_.groups) adopt(ProgramRole::recipe, group.lock.file);
-      runner_.emplace(interpreter_, options.counters, [this](const Value& fields, const Action& action) {
+      runner_.emplace(interpreter_, counters_, [this](const Value& fields, const Action& action) {
         if (action.kind == Action::Kind::call) vet_call(fields["speaks"].text == "redis", action);
       });
       define_natives();
@@ -76,7 +79,8 @@ class LuaProgram : public Program {
     const Value& action = continuation.action;
     std::string place = fmt::format("{} {} {} {}", continuation.group, action["kind"].text,
                                     action["report"].text, action["source"].text);
-    for (const Frame& frame : continuation.frames) place += fmt::format(" {}:{}", frame.object, frame.method);
+    for (const Frame& frame : continuation.frames)
+      place += fmt::format(" {}:{}", frame.object, frame.method);
     return place;
   }
 
@@ -96,8 +100,12 @@ class LuaProgram : public Program {
   }
 
   Service& database() override {
-    if (!database_)
-      database_ = services().of_workload(scenario_.workload, [this] { require_purity(); });
+    const auto after_call = [this](Value& data, Host* host) {
+      require_purity();
+      if (counters_ != nullptr && counters_->includes_database && host != nullptr)
+        counters_->blur_fields(data, "db", *host);
+    };
+    if (!database_) database_ = services().of_workload(scenario_.workload, after_call);
     return *database_;
   }
 
@@ -207,6 +215,7 @@ class LuaProgram : public Program {
   }
 
   Scenario scenario_;
+  Counters* counters_;
   Interpreter interpreter_;
   lua::Sandbox& lua_;
   Purity purity_{lua_};

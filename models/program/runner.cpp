@@ -141,14 +141,9 @@ void Runner::run_to_action(TaskState& task, Oracle& oracle, const std::string& p
 }
 
 void Runner::blur_fields(Memories& memories, Oracle& oracle) {
-  const auto blur = [&](Value& memory, const std::string& owner) {
-    for (auto& [name, field] : memory.fields) {
-      counters_->blur(field, owner + "." + masked(name.text), oracle);
-    }
-  };
-  blur(memories.process, "shared");
+  counters_->blur_fields(memories.process, "shared", oracle);
   for (auto& [object, memory] : memories.client.fields) {
-    if (object.text != task_counts) blur(memory, encode(object));
+    if (object.text != task_counts) counters_->blur_fields(memory, encode(object), oracle);
   }
 }
 

@@ -72,9 +72,9 @@ class Call {
   bool may_block = true;  ///< False inside EXEC and scripts.
   bool blocked = false;   ///< The command gives no reply now.
   Words filled_lists;     ///< Lists that waiters may now be served from, in the order of filling.
-  Words changed_keys;  ///< Kept only with a crowd, as is `reach`.
+  Words changed_keys;     ///< Kept only with a crowd, as is `reach`.
   Reach reach;
-  Words swept_claims;     ///< Those whose members it has removed for their age.
+  Words swept_claims;  ///< Those whose members it has removed for their age.
 
  private:
   void notify(const std::string& name, bool by_caller);

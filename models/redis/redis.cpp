@@ -8,8 +8,8 @@
 #include "models/redis/command.hpp"
 #include "models/redis/grants.hpp"
 #include "models/redis/lapse.hpp"
-#include "models/redis/sharing.hpp"
 #include "models/redis/script_engine.hpp"
+#include "models/redis/sharing.hpp"
 
 namespace locksim {
 namespace redis {

@@ -99,7 +99,9 @@ bool is_large_count(const Sum& number) {
 }
 
 std::optional<Sum> count_in_crowd(const Call& call, const Sum& before, const Sum& step) {
-  if (!step.is_constant() || std::abs(step.constant) > largest_step) return std::nullopt;
+  // Nobody could tell whose share of the counter it takes.
+  if (!step.is_constant()) refuse_crowd(call, "a step that is itself a count or a time");
+  if (std::abs(step.constant) > largest_step) return std::nullopt;
   const int first_large = call.options.crowd_counts + 1;
   if (before.is_constant()) {
     const double after = before.constant + step.constant;

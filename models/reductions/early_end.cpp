@@ -16,7 +16,8 @@ class EarlyEnd {
   explicit EarlyEnd(const ReducedWorld& reduced) : reduced_(reduced) {}
 
   void operator()(const EventEnded& /*end*/) {
-    if (!reduced_.monitor.has_tested() || reduced_.world.state.globals.opening != no_instant) return;
+    if (!reduced_.monitor.has_tested() || reduced_.world.state.globals.opening != no_instant)
+      return;
     int left = 0;
     for (const Client& client : reduced_.world.state.clients) {
       const Task* main = client.task(main_connection);
@@ -32,7 +33,8 @@ class EarlyEnd {
     const Shape& shape = *task.continuation.shape;
     if (shape.id >= dead_.size()) dead_.resize(2 * std::size_t{shape.id});
     std::optional<bool>& dead = dead_[shape.id];
-    if (!dead) dead = reduced_.dead_ends.contains(reduced_.world.program->place_of(decode(shape.text)));
+    if (!dead)
+      dead = reduced_.dead_ends.contains(reduced_.world.program->place_of(decode(shape.text)));
     return *dead;
   }
 

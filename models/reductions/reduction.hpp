@@ -18,6 +18,7 @@ enum class Reduction : std::uint8_t {
   settled_counts,
   early_end,
   ordered_losses,
+  ordered_pipelines,
   lagging_disks,
   crowd,  ///< A folder. It takes searches of its own, which analysis/crowd_proof.hpp runs.
   count,  ///< Of the above.

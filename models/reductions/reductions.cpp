@@ -13,6 +13,7 @@ void install_reductions(const ReducedWorld& reduced, Reductions reductions) {
            {Reduction::settled_counts, forget_settled_counts},
            {Reduction::early_end, end_early},
            {Reduction::ordered_losses, order_losses},
+           {Reduction::ordered_pipelines, order_pipelines},
            {Reduction::lagging_disks, limit_lagging_disks},
        }) {
     if (reductions.has(reduction)) install(reduced);

@@ -28,6 +28,8 @@ void drop_unused_features(const ReducedWorld& reduced);
 void forget_settled_counts(const ReducedWorld& reduced);
 void end_early(const ReducedWorld& reduced);
 void order_losses(const ReducedWorld& reduced);
+void order_pipelines(const ReducedWorld& reduced);
+void mark_overtaking_requests(const World& world, std::span<sim::Event> events);
 void limit_lagging_disks(const ReducedWorld& reduced);
 
 /// Whether a fault or the monitor can tell what phase a client is in.

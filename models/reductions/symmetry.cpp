@@ -3,8 +3,8 @@
 // the first one's events are tried.
 //
 // Sound because clients of one group that the same faults strike run the same code, and so do
-// independent nodes for as long as no program names one. Any order is sound; a good one makes
-// mirror images equal.
+// replicas, and independent nodes for as long as no program names one. Any order is sound; a good
+// one makes mirror images equal.
 
 #include "models/reductions/symmetry.hpp"
 
@@ -32,6 +32,8 @@ struct Hasher {
   void flags(auto... values) { number(pack(values...)); }
   void count(const auto& items) { number(items.size()); }
   void client(int /*index*/) {}
+  void server(int index) { number(index <= 0 ? index : 1); }
+  void servers(std::uint16_t set) { number(std::popcount(set)); }
   void past(Instant value) { number(value == no_instant); }
   void due(Instant value) {
     number(value == no_instant);
@@ -56,6 +58,8 @@ struct Serializer {
   void flags(auto... values) { number(pack(values...)); }
   void count(const auto& items) { number(items.size()); }
   void client(int index) { number(index); }
+  void server(int index) { number(index); }
+  void servers(std::uint16_t set) { number(set); }
   void past(Instant value) { due(value); }
   void due(Instant value) {
     number(std::max(value, any_time - 1));
@@ -137,7 +141,11 @@ void Symmetry::find_classes() {
   }
   client_classes_ = with_several(alike_clients);
   std::map<FaultSet, std::vector<int>> alike_servers;
-  for (int node = 0; node < world_.scenario.deployment.nodes; ++node) {
+  // The first master stays in its place, which is where a client that has ended looks for it.
+  const Deployment& deployment = world_.scenario.deployment;
+  // Schedules pick replicas by number, so only runs that are never replayed may swap them.
+  const int replicas = setup.options.crowd_counts > 0 ? deployment.replicas : 0;
+  for (int node = setup.replicated ? 1 : 0; node < deployment.nodes + replicas; ++node) {
     alike_servers[setup.server_faults[node]].push_back(node);
   }
   server_classes_ = with_several(alike_servers);
@@ -165,6 +173,10 @@ void Symmetry::sign() {
     Server& server = state.servers[index];
     Hasher hasher;
     visit(hasher, layout_, server);
+    if (world_.setup.replicated) {
+      const Cuts& cuts = state.servers[0].cuts;
+      hasher.flags(index == state.globals.master, cuts.is_decided(index), cuts.is_cut(index));
+    }
     const std::vector<std::uint32_t>& timers = server.data.shape->timers;
     server_signatures_[index] = {hasher.hash,
                                  timers.empty() ? hasher.instant : server.data.refs[timers[0]].id};
@@ -254,8 +266,10 @@ void Symmetry::mark_redundant(std::span<sim::Event> events, sim::Timings& timing
     }
   }
   std::uint32_t mirrored_servers = 0;
+  // What tells replicas apart is kept in other servers too.
+  const bool has_mirror_nodes = !world_.setup.replicated && !features_.has(Feature::named_nodes);
   for (const std::vector<int>& members : server_classes_) {
-    for (std::size_t i = 0; i < members.size() && !features_.has(Feature::named_nodes); ++i) {
+    for (std::size_t i = 0; i < members.size() && has_mirror_nodes; ++i) {
       encode_node(members[i], encodings_[i % 2]);
       if (i > 0 && are_mirror_images(timings, uses)) mirrored_servers |= 1U << members[i];
     }

@@ -59,6 +59,20 @@ Scenario with_clients(const Scenario& scenario, int total) {
   return with_more_clients(scenario, open == 0 ? 0 : (missing + open - 1) / open);
 }
 
+Scenario with_at_most(Scenario scenario, std::size_t clients) {
+  if (scenario.clients.size() <= clients || scenario.groups.size() > 1 ||
+      scenario.groups[0].start || scenario.starts_by_wall_clock ||
+      scenario.clients[clients].process == scenario.clients[clients - 1].process) {
+    return scenario;
+  }
+  scenario.clients.resize(clients);
+  for (Fault& fault : scenario.faults) {
+    std::erase_if(fault.clients,
+                  [&](int client) { return std::cmp_greater_equal(client, clients); });
+  }
+  return scenario;
+}
+
 Scenario with_only_clients_of(Scenario scenario, const std::vector<int>& groups) {
   for (Fault& fault : scenario.faults) {
     for (const int client : std::exchange(fault.clients, {})) {
@@ -67,7 +81,8 @@ Scenario with_only_clients_of(Scenario scenario, const std::vector<int>& groups)
     }
   }
   scenario.clients.clear();
-  for (const int group : groups) add_client(scenario, group, static_cast<int>(scenario.clients.size()));
+  for (const int group : groups)
+    add_client(scenario, group, static_cast<int>(scenario.clients.size()));
   return scenario;
 }
 

@@ -20,7 +20,7 @@ class Census {
  private:
   std::mutex mutex_;
   std::uint64_t states_ = 0;
-  std::map<std::string, std::uint64_t> traits_;  ///< How many states have each.
+  std::map<std::string, std::uint64_t> traits_;                   ///< How many states have each.
   std::map<std::string, std::set<std::uint64_t>> continuations_;  ///< By their Lua lines.
 };
 

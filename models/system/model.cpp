@@ -35,7 +35,8 @@ Millis time_scale_of(const Scenario& scenario) {
   return scale;
 }
 
-RuleOptions rules_for(const Scenario& scenario, const ModelOptions& options, const Interests& interests) {
+RuleOptions rules_for(const Scenario& scenario, const ModelOptions& options,
+                      const Interests& interests) {
   RuleOptions rules = options.rules;
   rules.as_format_1 = options.format_1_schedule;
   rules.newcomers = interests.newcomers;
@@ -100,7 +101,8 @@ class SystemModel final : public sim::Model {
     if (options.records != nullptr) recorder_.emplace(world_, *options.records);
     if (interests.claims || recorder_) track_claims(world_);
     monitor_ = common_->type.watch(world_, common_->property);
-    const ReducedWorld reduced{world_, *monitor_, interests, common_->features.value(), options.dead_ends};
+    const ReducedWorld reduced{world_, *monitor_, interests, common_->features.value(),
+                               options.dead_ends};
     install_reductions(reduced, options.reductions);
     if (options.crowd) add_crowd(reduced, *options.crowd, kind_of_property(common_->property));
     if (options.preemptions) preemptions_.emplace(world_, *options.preemptions);
@@ -175,10 +177,6 @@ class SystemModel final : public sim::Model {
     if (common_->options.census != nullptr && ++loads_ % loads_per_sample == 0)
       common_->options.census->count(world_);
     loaded_ = world_.state;
-    { static long n=0; static long every=getenv("DUMP")?atol(getenv("DUMP")):0; if (every && ++n%every==0) { // DBG
-      auto& s=world_.state; fprintf(stderr,"DUMP%s m=%d fo=%d f=%d%d%d%d ",common_->options.crowd?"c":common_->options.preemptions?"p":"",s.globals.master,s.globals.failover!=no_instant,s.globals.strikes[0],s.globals.strikes[1],s.globals.strikes[2],s.globals.strikes[3]); // DBG
-      for(auto&c:s.clients){ fprintf(stderr,"| C m%d cut%x/%x f%zu ",c.master,c.cuts.cut,c.cuts.decided,c.facts.size()); for(auto&t:c.tasks) fprintf(stderr,"T%u.%d.%s ",t.continuation.shape->id,(int)t.status,c.started&&t.continuation.shape->text.size()>40?world_.action_of(t).source.c_str():""); for(auto&m:c.messages) fprintf(stderr,"M(s%d c%d st%d p%u%s%s%s) ",m.server,m.connection,(int)m.stage,m.payload.shape->id,m.due==no_instant?" held":"",m.may_vanish?" v":"",m.repeats?" R":"");} // DBG
-      for(auto&v:s.servers){ fprintf(stderr,"| S d%u u%d%s%s cut%x/%x k%zu mi%d st%zu",v.data.shape->id,v.upstream,v.down?" down":"",v.heal!=no_instant?" part":"",v.cuts.cut,v.cuts.decided,v.known_connections.size(),v.missed,v.stream.size());} fprintf(stderr,"\n"); } } // DBG
     loaded_atoms_ = world_.arena.mark();
     world_.take_touched();
   }
@@ -213,6 +211,8 @@ class SystemModel final : public sim::Model {
 
   void mark_redundant(std::span<sim::Event> events, sim::Timings& timings) override {
     symmetry_.mark_redundant(events, timings, codec_.uses());
+    if (common_->options.reductions.has(Reduction::ordered_pipelines))
+      mark_overtaking_requests(world_, events);
     if (preemptions_) preemptions_->leave_out(events);
   }
 

@@ -18,7 +18,8 @@ const Fact* Preemptions::progress() const {
 
 bool Preemptions::preempts(EventKey event) const {
   const Fact* fact = progress();
-  return fact != nullptr && fact->client != nobody && is_clients(event) && event.actor != fact->client;
+  return fact != nullptr && fact->client != nobody && is_clients(event) &&
+         event.actor != fact->client;
 }
 
 void Preemptions::leave_out(std::span<sim::Event> events) const {
@@ -44,7 +45,8 @@ void Preemptions::after(EventKey event) {
     client = nobody;
   auto& facts = world_.state.globals.facts;
   erase_fact(facts, progress_fact, 0);
-  if (client != nobody || used_ > 0) set_fact(facts, {.kind = progress_fact, .number = used_, .client = client});
+  if (client != nobody || used_ > 0)
+    set_fact(facts, {.kind = progress_fact, .number = used_, .client = client});
 }
 
 }  // namespace locksim::world

@@ -5,9 +5,10 @@
 
 namespace locksim::world {
 
-/// Keeps only the runs in which a client that has messages under way goes on, alone among clients, until it has none, with
-/// a few exceptions. Most races need only one such *preemption*, so a search finds them in few
-/// states even among several clients. This is no reduction: it proves nothing.
+/// Keeps only the runs in which a client that has messages under way goes on, alone among clients,
+/// until it has none, with a few exceptions. Most races need only one such *preemption*, so a
+/// search finds them in few states even among several clients. This is no reduction: it proves
+/// nothing.
 class Preemptions {
  public:
   Preemptions(World& world, int most) : world_(world), most_(most) {}

@@ -11,7 +11,8 @@ inline constexpr Millis wall_epoch = 1'800'000'000'000;
 /// A monotonic clock reads this at time zero, so that a reading is never mistaken for a duration.
 inline constexpr Millis monotonic_epoch = 100'000'000'000;
 
-/// A counter that has become unknown started below this, so it is never as large as a clock reading.
+/// A counter that has become unknown started below this, so it is never as large as a clock
+/// reading.
 inline constexpr double largest_unknown_count = 1e6;
 
 /// Everything that a program or a service cannot work out from its inputs. Such code must be a

@@ -196,7 +196,8 @@ bool judge_at_most_zero(World& world, const Clock& clock, const Sum& sum) {
   // Where one elapsed time is compared with a limit, the two are equal when it matters.
   const double rate = drift_rate(world, clock);
   Sum limit = sum;
-  limit.parts.erase(std::remove_if(limit.parts.begin(), limit.parts.end(), is_instant), limit.parts.end());
+  limit.parts.erase(std::remove_if(limit.parts.begin(), limit.parts.end(), is_instant),
+                    limit.parts.end());
   if (world.setup.options.as_format_1) limit.parts.clear();
   const Sum error = std::ranges::count_if(sum.parts, is_instant) == 2
                         ? pick_error(world, rate, limit / weight) * weight

@@ -219,8 +219,8 @@ class Observers {
 };
 
 using AllObservers =
-    Observers<ClientChanged, CodeRan, Reported, Checked, Calling, VoteCounted, MessageChanged, ArrivalBegan,
-              ArrivalEnded, ConnectionMoved, RequestRan, ServerChanged, WriteChanged, TokenMade,
-              FaultStruck, AlarmRang, EventEnded, QuietPassed, Violated>;
+    Observers<ClientChanged, CodeRan, Reported, Checked, Calling, VoteCounted, MessageChanged,
+              ArrivalBegan, ArrivalEnded, ConnectionMoved, RequestRan, ServerChanged, WriteChanged,
+              TokenMade, FaultStruck, AlarmRang, EventEnded, QuietPassed, Violated>;
 
 }  // namespace locksim::world

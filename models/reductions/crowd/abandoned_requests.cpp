@@ -17,10 +17,10 @@ using Backlog = Few<Message, 2>;
 using Backlogs = Few<Backlog, 4>;
 
 bool is_known(const World& world, int client, const Message& message) {
-  return std::ranges::any_of(world.state.servers[message.server].known_connections,
-                             [&](const KnownConnection& known) {
-                               return known.client == client && known.connection == message.connection;
-                             });
+  return std::ranges::any_of(
+      world.state.servers[message.server].known_connections, [&](const KnownConnection& known) {
+        return known.client == client && known.connection == message.connection;
+      });
 }
 
 /// Those for which the server keeps nothing, so that their numbers mean nothing.
@@ -38,8 +38,9 @@ Backlogs backlogs_of(const World& world, int client) {
 void add_backlog(World& world, int client, Backlog backlog) {
   const auto is_taken = [&] {
     return is_known(world, client, backlog[0]) ||
-           std::ranges::any_of(world.state.clients[client].messages,
-                               [&](const Message& other) { return other.shares_connection(backlog[0]); });
+           std::ranges::any_of(world.state.clients[client].messages, [&](const Message& other) {
+             return other.shares_connection(backlog[0]);
+           });
   };
   for (backlog[0].connection = first_closed_connection; is_taken();) ++backlog[0].connection;
   for (Message& message : backlog) {
@@ -115,7 +116,8 @@ void hand_over_requests(World& world, int client, const CrowdKnowledge& knowledg
   if (abandoned.empty()) return;
   if (!learns || world.step->choose(hand_over_topic, 2) == 0)
     return replace_backlogs(world, client, staying);
-  while (!owner.tasks.empty()) end_task(world, client, owner.tasks.back().connection, Ending::abrupt);
+  while (!owner.tasks.empty())
+    end_task(world, client, owner.tasks.back().connection, Ending::abrupt);
   replace_backlogs(world, client, abandoned);
 }
 
@@ -123,8 +125,8 @@ void merge_alike_connections(World& world, int client) {
   const Backlogs backlogs = backlogs_of(world, client);
   Backlogs merged;
   for (const Backlog& backlog : backlogs) {
-    const auto same =
-        std::ranges::find_if(merged, [&](const Backlog& other) { return are_alike(other, backlog); });
+    const auto same = std::ranges::find_if(
+        merged, [&](const Backlog& other) { return are_alike(other, backlog); });
     if (same == merged.end()) {
       merged.push_back(backlog);
     } else {
@@ -140,7 +142,8 @@ void merge_alike_connections(World& world, int client) {
            order(right) < order(left);
   };
   const bool is_in_order = std::ranges::none_of(merged, [&](const Backlog& left) {
-    return std::ranges::any_of(merged, [&](const Backlog& right) { return by_number(left, right); });
+    return std::ranges::any_of(merged,
+                               [&](const Backlog& right) { return by_number(left, right); });
   });
   if (merged.size() == backlogs.size() && is_in_order) return;
   std::ranges::stable_sort(merged, {}, order);

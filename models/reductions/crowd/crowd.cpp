@@ -12,6 +12,8 @@ class Crowd {
       : world_(reduced.world),
         knowledge_(*role.knowledge),
         has_newcomers_(reduced.interests.newcomers),
+        // A move is not judged, and does not keep its sender from being gone.
+        hands_over_(!has_newcomers_ && (role.learns || property != PropertyKind::owner_release)),
         counters_(knowledge_.counters.found()),
         views_(world_),
         interference_(world_, views_, knowledge_) {
@@ -29,7 +31,8 @@ class Crowd {
   }
 
   void on_report(const Reported& report) {
-    if (!is_writing(report.client)) erase_fact(world_.client(report.client).facts, database_fact, 0);
+    if (!is_writing(report.client))
+      erase_fact(world_.client(report.client).facts, database_fact, 0);
   }
 
   void on_quiet() {
@@ -54,7 +57,8 @@ class Crowd {
   }
 
   void list_events(std::vector<sim::Event>& events) {
-    if (!has_left()) interference_.list_events(events);
+    if (!has_left()) interference_.list_moves(events);
+    interference_.list_messages(events);  // A newcomer can hear its own.
   }
   void fire(EventKey event) { interference_.fire(event); }
 
@@ -68,7 +72,7 @@ class Crowd {
   void tidy(int index) {
     const Client& client = world_.state.clients[index];
     if (!client.messages.empty() && client.messages.back().connection >= first_closed_connection) {
-      if (!has_newcomers_) hand_over_requests(world_, index, knowledge_, learning_.has_value());
+      if (hands_over_) hand_over_requests(world_, index, knowledge_, learning_.has_value());
       merge_alike_connections(world_, index);
     }
     if (!is_writing(index) && find_fact(client.facts, database_fact, 0) != nullptr)
@@ -79,6 +83,7 @@ class Crowd {
   World& world_;
   CrowdKnowledge& knowledge_;
   bool has_newcomers_;
+  bool hands_over_;
   std::size_t counters_;
   Views views_;
   Interference interference_;

@@ -14,6 +14,14 @@ namespace {
 constexpr sim::Topic view_topic{"what the crowd has left", sim::Topic::Kind::reduction};
 constexpr sim::Topic token_topic{"token of the crowd", sim::Topic::Kind::reduction};
 
+enum CrowdEvent : std::uint8_t { move_event, message_event };
+
+sim::Event crowd_event(CrowdEvent kind, int actor, std::size_t index) {
+  EventKey key = event_key(EventKind::shortcut, actor, index);
+  key.fault = kind;
+  return {key.id(), any_time};
+}
+
 Range range_of(sim::Extent lead) {
   const auto whole = [](double end) {
     return static_cast<Millis>(std::clamp<double>(end, -sim::forever, sim::forever));
@@ -35,10 +43,11 @@ void merge_held_writes(Server& replica) {
       return later.due != no_instant || later.full_sync || later.snapshot != write->snapshot ||
              later.may_vanish != write->may_vanish;
     });
-    const bool is_repeated = end != write && std::any_of(write + 1, end, [&](const Write& later) {
-      return write->client == nobody ||
-             (later.client == write->client && later.connection == write->connection);
-    });
+    const bool is_repeated =
+        end != write && std::any_of(write + 1, end, [&](const Write& later) {
+          return write->client == nobody ||
+                 (later.client == write->client && later.connection == write->connection);
+        });
     write = is_repeated ? stream.erase(write) : write + 1;
   }
 }
@@ -69,9 +78,11 @@ Ref Interference::choose_token(Tokens& candidates) {
 Term Interference::placing(int server, const Shape& view, const Move* move) {
   const Term data = world_.state.servers[server].data;
   Tokens candidates = view.slots > 0 ? tokens_in_state(world_) : Tokens();
-  if (!forgets_all_) remove_where(candidates, [&](Ref token) { return is_followed(world_, token); });
+  if (!forgets_all_)
+    remove_where(candidates, [&](Ref token) { return is_followed(world_, token); });
   for (const Outline::Slot& slot : views_.outline(server, data).slots) {
-    remove_where(candidates, [&](Ref token) { return !slot.number && token == data.refs[slot.position]; });
+    remove_where(candidates,
+                 [&](Ref token) { return !slot.number && token == data.refs[slot.position]; });
   }
   Few<Ref, 8> atoms;
   for (std::uint32_t slot = 0; slot < view.slots; ++slot) {
@@ -96,7 +107,8 @@ void Interference::choose_view(int server, bool with_tokens) {
   if (is_guarded(server)) return;
   if (views_.outline(server, world_.state.servers[server].data).shape != &nil_shape) return;
   Few<const Shape*, 8> views;
-  for (const Shape* view : views_.is_database(server) ? repertoire_.database_views : repertoire_.views) {
+  for (const Shape* view :
+       views_.is_database(server) ? repertoire_.database_views : repertoire_.views) {
     if (with_tokens || std::ranges::count(view->kinds, Ref::token) == 0) views.push_back(view);
   }
   const Shape* view = views[world_.step->choose(view_topic, static_cast<int>(views.size()))];
@@ -106,7 +118,8 @@ void Interference::choose_view(int server, bool with_tokens) {
 Term Interference::forgetting(int server, Term data) {
   if (data.is_nil()) return data;
   const std::uint64_t owned = followed_slots(world_, data);
-  const bool keeps_view = !forgets_all_ && (views_.outline(server, data).shared_tokens & owned) != 0;
+  const bool keeps_view =
+      !forgets_all_ && (views_.outline(server, data).shared_tokens & owned) != 0;
   return views_.without_crowd(server, data, owned, keeps_view);
 }
 
@@ -154,24 +167,23 @@ void Interference::make(const Move& move, int server) {
   write_unasked(world_, server, placing(server, *move.after, &move));
 }
 
-void Interference::list_events(std::vector<sim::Event>& events) {
-  const auto add = [&](Kind kind, int actor, std::size_t index) {
-    EventKey key = event_key(EventKind::shortcut, actor, index);
-    key.fault = kind;
-    events.push_back({key.id(), any_time});
-  };
+void Interference::list_moves(std::vector<sim::Event>& events) {
   for (std::size_t move = 0; move < repertoire_.moves.size(); ++move) {
     for (int server = 0; server < world_.server_count(); ++server) {
-      if (can_make(repertoire_.moves[move], server)) add(move_event, server, move);
+      if (can_make(repertoire_.moves[move], server))
+        events.push_back(crowd_event(move_event, server, move));
     }
   }
+}
+
+void Interference::list_messages(std::vector<sim::Event>& events) {
   const auto listens = [&](const Task& task) {
     return waits_until(world_, task, Action::Until::message);
   };
   for (std::size_t message = 0; message < repertoire_.messages.size(); ++message) {
     for (int client = 0; client < world_.client_count(); ++client) {
       if (std::ranges::any_of(world_.state.clients[client].tasks, listens))
-        add(message_event, client, message);
+        events.push_back(crowd_event(message_event, client, message));
     }
   }
 }

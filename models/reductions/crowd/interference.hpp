@@ -9,19 +9,21 @@ namespace locksim::world {
 class Interference {
  public:
   Interference(World& world, Views& views, const CrowdKnowledge& knowledge)
-      : world_(world), views_(views), repertoire_(knowledge.repertoire()), forgets_all_(knowledge.plan.forgets_all_views) {}
+      : world_(world),
+        views_(views),
+        repertoire_(knowledge.repertoire()),
+        forgets_all_(knowledge.plan.forgets_all_views) {}
 
   /// Gives a server whose view is forgotten any that is known; or any that holds no token.
   void choose_view(int server, bool with_tokens = true);
   /// Forgets each view that holds no followed token, in snapshots too.
   void forget_views();
 
-  void list_events(std::vector<sim::Event>& events);
+  void list_moves(std::vector<sim::Event>& events);
+  void list_messages(std::vector<sim::Event>& events);
   void fire(EventKey event);
 
  private:
-  enum Kind : std::uint8_t { move_event, message_event };
-
   [[nodiscard]] bool is_guarded(int server) const;
   Term forgetting(int server, Term data);
   bool can_make(const Move& move, int server);

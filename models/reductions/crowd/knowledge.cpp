@@ -8,7 +8,8 @@
 namespace locksim::world {
 namespace {
 
-// Past these, each further client leaves a trace of its own, as in a queue, and learning never ends.
+// Past these, each further client leaves a trace of its own, as in a queue, and learning never
+// ends.
 constexpr std::size_t most_views = 100;
 constexpr std::uint32_t most_slots = 12;
 constexpr std::size_t most_moves = 200;
@@ -82,7 +83,8 @@ std::set<std::string> CrowdKnowledge::dead_ends() const {
   for (std::vector<std::string> live(entrances_.begin(), entrances_.end()); !live.empty();) {
     const std::string place = std::move(live.back());
     live.pop_back();
-    if (dead.erase(place) > 0) std::ranges::copy(places_before_.at(place), std::back_inserter(live));
+    if (dead.erase(place) > 0)
+      std::ranges::copy(places_before_.at(place), std::back_inserter(live));
   }
   return dead;
 }

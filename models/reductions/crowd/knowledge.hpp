@@ -48,7 +48,7 @@ struct Repertoire {
   std::vector<const Shape*> database_views{&nil_shape};
   std::vector<Move> moves;
   std::vector<const Shape*> messages;
-  /// For each request that writes: its slots that have named a private key as it did.
+  /// For each request: its slots that have named a private key.
   std::map<const Shape*, std::uint64_t> naming_slots;
 };
 
@@ -83,11 +83,12 @@ class CrowdKnowledge {
   /// They decide what a view looks like, so every search must have the same.
   std::optional<UsedFeatures> features;
 
-  /// Each set is that of a run in which a holder was *weak*: fewer than most masters had a view that
-  /// held its tokens and no others. No run breaks exclusion without all of one set.
+  /// Each set is that of a run in which a holder was *weak*: fewer than most masters had a view
+  /// that held its tokens and no others. No run breaks exclusion without all of one set.
   std::vector<FaultSet> weakening_faults;
   [[nodiscard]] bool can_weaken(FaultSet faults) const {
-    return std::ranges::any_of(weakening_faults, [&](FaultSet set) { return (set & ~faults) == 0; });
+    return std::ranges::any_of(weakening_faults,
+                               [&](FaultSet set) { return (set & ~faults) == 0; });
   }
 
  private:

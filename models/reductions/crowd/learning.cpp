@@ -1,8 +1,8 @@
 // Besides what the crowd can do, one client's runs can show that no pair breaks a property:
 //
 // - Exclusion. If every holder has a token of its own in most masters' views, and no such view has
-//   another's beside it, two holders would need a view that has the tokens of both. A master that is
-//   down counts with the view that it had when it crashed.
+//   another's beside it, two holders would need a view that has the tokens of both. A master that
+//   is down counts with the view that it had when it crashed.
 // - Owner-release. If a client changes only keys that hold its own tokens and no others, nobody
 //   ever touches a key that has another's grant in it. Raising a counter takes nothing from anyone.
 // - Availability. If each client is gone without a trace once things have been quiet for long
@@ -31,11 +31,17 @@ int source_of(const Outline::Slot& slot, Term after, const Outline& old_view, Te
 
 }  // namespace
 
-Learning::Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge, PropertyKind property)
-    : world_(reduced.world), monitor_(reduced.monitor), views_(views), knowledge_(knowledge),
- judges_ownership_(property == PropertyKind::owner_release && !knowledge.plan.tracks_claims),
- judges_holders_(is_exclusion(property) || knowledge.plan.guards_database) {
+Learning::Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge,
+                   PropertyKind property)
+    : world_(reduced.world),
+      monitor_(reduced.monitor),
+      views_(views),
+      knowledge_(knowledge),
+      judges_ownership_(property == PropertyKind::owner_release && !knowledge.plan.tracks_claims),
+      judges_holders_(is_exclusion(property) || knowledge.plan.guards_database) {
   world_.observe<RequestRan>([this](const RequestRan& request) { on_request(request); });
+  if (judges_ownership_)
+    world_.observe<Reported>([this](const Reported& report) { vet_grant(report); });
   if (!judges_holders_) return;
   world_.observe<CodeRan>([this](const CodeRan& code) { learn_step(code); });
   world_.observe<FaultStruck>([this](const FaultStruck&) { owned_before_fault_ = owned_views(); });
@@ -47,15 +53,18 @@ Learning::Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& kn
 }
 
 bool Learning::has_foreign_token(Term term) const {
-  return std::ranges::any_of(term.atoms(), [&](Ref ref) {
-    return ref.kind == Ref::token && !is_followed(world_, ref);
-  });
+  return std::ranges::any_of(
+      term.atoms(), [&](Ref ref) { return ref.kind == Ref::token && !is_followed(world_, ref); });
 }
 
 void Learning::on_request(const RequestRan& request) {
   if (request.client != own_client || request.message.stage == Message::Stage::close) return;
   const int server = request.message.server;
   vet_reach(request);
+  auto& facts = world_.state.clients[own_client].facts;
+  if (request.wrote && !views_.is_database(server) &&
+      find_fact(facts, nothing_stored_fact, 0) != nullptr)
+    erase_fact(world_.client(own_client).facts, nothing_stored_fact, 0);
   for (const Term& message : request.reached.published) knowledge_.add_message(message.shape);
   const Term after = world_.state.servers[server].data;
   if (after == before_) return;
@@ -66,14 +75,26 @@ void Learning::on_request(const RequestRan& request) {
   learn_change(server, before_, after);
 }
 
+void Learning::vet_grant(const Reported& report) {
+  if (report.client != own_client) return;
+  auto& facts = world_.client(own_client).facts;
+  if (report.action.report == Report::attempt) set_fact(facts, {nothing_stored_fact});
+  if (report.action.report == Report::granted &&
+      find_fact(facts, nothing_stored_fact, 0) != nullptr)
+    throw Unprovable{"a grant may store nothing"};
+  if (report.action.report == Report::failed || report.action.report == Report::reentered)
+    erase_fact(facts, nothing_stored_fact, 0);
+}
+
 void Learning::vet_reach(const RequestRan& request) {
   const Reached& reached = request.reached;
   if (has_foreign_token(reached.named)) throw Unprovable{"a client uses a key named after another"};
   for (const Ref name : reached.named.atoms()) {
-    if (!knowledge_.plan.forgets_all_views || !request.wrote || name.kind != Ref::token) continue;
+    if (!knowledge_.plan.forgets_all_views || name.kind != Ref::token) continue;
     const auto atoms = request.message.payload.atoms();
     const auto slot = static_cast<std::size_t>(std::ranges::find(atoms, name) - atoms.begin());
-    if (slot >= std::min<std::size_t>(atoms.size(), 64)) throw Unprovable{"a script looks up a key's name"};
+    if (slot >= std::min<std::size_t>(atoms.size(), 64))
+      throw Unprovable{"a script looks up a key's name"};
     knowledge_.add_naming_slots(request.message.payload.shape, slot_bit(slot));
   }
   if (judges_ownership_ && (reached.changed_unsigned || has_foreign_token(reached.changed)))
@@ -120,7 +141,9 @@ void Learning::learn_change(int server, Term before, Term after) {
 void Learning::learn_step(const CodeRan& code) {
   const Shape* after = code.task.continuation.shape;
   if (!code.task.is_main() || !steps_.emplace(code.before.shape, after).second) return;
-  const auto place = [&](const Shape* shape) { return world_.program->place_of(decode(shape->text)); };
+  const auto place = [&](const Shape* shape) {
+    return world_.program->place_of(decode(shape->text));
+  };
   const ActionPattern& action = world_.action_of(code.task);
   knowledge_.add_step(place(code.before.shape), place(after),
                       action.kind == Action::Kind::report && action.report == Report::enter);
@@ -160,7 +183,8 @@ void Learning::review_holder() {
   for (std::size_t fault = 0; fault < world_.scenario.faults.size(); ++fault) {
     if (world_.state.globals.strikes.at(fault) > 0) struck |= FaultSet{1} << fault;
   }
-  if (knowledge_.can_weaken(struck) || owned_views() + crashed_owned() >= majority_of(world_)) return;
+  if (knowledge_.can_weaken(struck) || owned_views() + crashed_owned() >= majority_of(world_))
+    return;
   if (knowledge_.plan.guards_database) throw Unprovable{"the lock may not guard the database"};
   if (monitor_.excludes_others(own_client)) knowledge_.weakening_faults.push_back(struck);
 }

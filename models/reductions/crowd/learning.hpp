@@ -10,7 +10,8 @@ namespace locksim::world {
 /// Watches the one client that is followed, and tells the crowd what it does.
 class Learning {
  public:
-  Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge, PropertyKind property);
+  Learning(const ReducedWorld& reduced, Views& views, CrowdKnowledge& knowledge,
+           PropertyKind property);
 
   /// The server has its view, and is about to run a request.
   void before_request(int server) { before_ = world_.state.servers[server].data; }
@@ -22,6 +23,7 @@ class Learning {
  private:
   void on_request(const RequestRan& request);
   void learn_change(int server, Term before, Term after);
+  void vet_grant(const Reported& report);
   void vet_reach(const RequestRan& request);
   [[nodiscard]] bool has_foreign_token(Term term) const;
   void learn_step(const CodeRan& code);

@@ -100,7 +100,8 @@ void give_up_unused_tokens(World& world, int client, bool while_stored) {
     return fact.kind == own_token_fact && !has(used, fact.value.refs[0]) &&
            !(while_stored && is_stored(world, fact.value.refs[0]));
   };
-  if (std::ranges::any_of(owner.facts, is_unused)) remove_where(world.client(client).facts, is_unused);
+  if (std::ranges::any_of(owner.facts, is_unused))
+    remove_where(world.client(client).facts, is_unused);
 }
 
 }  // namespace locksim::world

@@ -11,7 +11,8 @@ namespace locksim::world {
 /// Kinds of Fact, above those of any monitor.
 enum CrowdFact : std::uint8_t {
   database_fact = 240,
-  crashed_owned_fact,  ///< Counts the masters that are down, and had the client's view till then.
+  crashed_owned_fact,   ///< Counts the masters that are down, and had the client's view till then.
+  nothing_stored_fact,  ///< The attempt has yet to write.
   own_token_fact,
 };
 
@@ -23,6 +24,8 @@ struct TermVisitor {
   void flags(auto... /*values*/) {}
   void count(const auto& /*items*/) {}
   void client(int /*index*/) {}
+  void server(int /*index*/) {}
+  void servers(std::uint16_t /*set*/) {}
   void past(Instant /*value*/) {}
   void due(Instant /*value*/) {}
 };

@@ -18,11 +18,21 @@ std::uint64_t tokens_in(std::string text) {
   return slots;
 }
 
+/// Whether a time that goes by this much in a millisecond always falls on a whole one.
+bool is_on_grid(const Sum& time, double weight) {
+  const auto fits = [&](double term) {
+    // Thousandths are not exact in a double.
+    return weight < 1 ? std::abs(std::remainder(term / weight, 1)) < 1e-3
+                      : std::fmod(term, weight) == 0;
+  };
+  return fits(time.constant) && std::ranges::all_of(time.parts, fits, &sim::Summand::weight);
+}
+
 /// `number` as it stands in an outline, where it has this variable.
-Sum in_outline(const Sum& number, sim::Variable variable, Outline::Slot& slot) {
+Sum in_outline(const Sum& number, bool in_database, sim::Variable variable, Outline::Slot& slot) {
   slot.number = number;
   Sum plain = number;
-  if (redis::is_large_count(number)) {
+  if (redis::is_large_count(number) || (in_database && is_forgotten_count(number))) {
     plain.parts[0].variable = variable;
     return plain;
   }
@@ -30,6 +40,8 @@ Sum in_outline(const Sum& number, sim::Variable variable, Outline::Slot& slot) {
   if (weight <= 0 || std::abs(number.constant / weight - wall_epoch) > longest_run) {
     throw Unprovable{"a server stores a count, a duration or a reading of now() that varies"};
   }
+  if (!is_on_grid(number, weight))
+    throw Unprovable{"a server stores a time between two milliseconds"};
   slot.instant = number / weight - static_cast<double>(wall_epoch);
   plain = (Sum::of_instant(variable) + static_cast<double>(wall_epoch)) * weight;
   plain.whole = number.whole;
@@ -57,10 +69,10 @@ Outline Views::make_outline(int server, const Shape& data) const {
   if (is_database(server) && !data.timers.empty()) throw Unprovable{"the database has timers"};
   const Value whole = decode(data.text);
   std::vector<Outline::Slot> numbers;
-  const Pattern view = world_.shapes.intern(
-      with_times_changed(is_database(server) ? whole : redis::shared_part(whole), [&](const Sum& sum) {
+  const Pattern view = world_.shapes.intern(with_times_changed(
+      is_database(server) ? whole : redis::shared_part(whole), [&](const Sum& sum) {
         const auto variable = static_cast<sim::Variable>(data.slots + numbers.size());
-        return in_outline(sum, variable, numbers.emplace_back());
+        return in_outline(sum, is_database(server), variable, numbers.emplace_back());
       }));
   Outline outline{view.shape};
   for (const std::uint32_t source : view.sources) {
@@ -74,7 +86,8 @@ Outline Views::make_outline(int server, const Shape& data) const {
     }
   }
   if (is_database(server)) return outline;
-  for (const redis::Key& key : redis::unpack(whole).keys) outline.naming_tokens |= tokens_in(key.name);
+  for (const redis::Key& key : redis::unpack(whole).keys)
+    outline.naming_tokens |= tokens_in(key.name);
   return outline;
 }
 
@@ -114,7 +127,8 @@ Term Views::with_view(int server, Term data, const Shape& view, std::span<const 
     if (position == std::ssize(atoms)) atoms.push_back(atom);
     origins.push_back(-1 - static_cast<int>(position));
   }
-  const auto [placed, is_new] = placed_.try_emplace({is_database(server), data.shape, &view, origins});
+  const auto [placed, is_new] =
+      placed_.try_emplace({is_database(server), data.shape, &view, origins});
   if (is_new) {
     std::vector<Outline::Slot> slots;
     for (const int origin : origins) {

@@ -33,7 +33,8 @@ void run_code(World& world, int client, Task& task) {
     world.shortcuts.require(Feature::shared_monotonic_time);
   }
   const Ref* atoms = world.evaluation.atoms();
-  const Term before = std::exchange(task.continuation, output.continuation.fill(atoms, world.arena));
+  const Term before =
+      std::exchange(task.continuation, output.continuation.fill(atoms, world.arena));
   world.client(client).memory = output.client.fill(atoms, world.arena);
   process.shared = output.process.fill(atoms, world.arena);
   world.state.globals.ledger = output.ledger.fill(atoms, world.arena);

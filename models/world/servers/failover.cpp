@@ -97,7 +97,8 @@ void fail_over(World& world) {
   }
   const auto behind = [&](int replica) { return writes_behind(world, replica); };
   const std::size_t least = behind(std::ranges::min(best, {}, behind));
-  if (world.shortcuts.ranks_replicas) remove_where(best, [&](int replica) { return behind(replica) > least; });
+  if (world.shortcuts.ranks_replicas)
+    remove_where(best, [&](int replica) { return behind(replica) > least; });
   promote(world, best[world.step->choose(promotion_topic, static_cast<int>(best.size()))]);
 }
 

@@ -314,7 +314,8 @@ Served call_service(World& world, const ServiceCall& call) {
   }
   if (world.setup.options.crowd_counts > 0) {
     served.reached = {fill(effects.named), fill(effects.changed), effects.changed_unsigned};
-    for (const Pattern& message : effects.published) served.reached.published.push_back(fill(message));
+    for (const Pattern& message : effects.published)
+      served.reached.published.push_back(fill(message));
   }
   return served;
 }

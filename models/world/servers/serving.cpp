@@ -145,7 +145,8 @@ void serve_request(World& world, int client, std::size_t index) {
                          .claim = message.claim};
   const Served served = run_request(world, call, message);
   store(world, call, served);
-  world.tell(RequestRan{client, message, served.reply, served.wrote, served.grant_changes, served.reached});
+  world.tell(RequestRan{client, message, served.reply, served.wrote, served.grant_changes,
+                        served.reached});
   spread(world, call, served);
 
   if (served.reply && !closing) {

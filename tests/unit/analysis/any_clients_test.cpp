@@ -9,7 +9,8 @@ namespace {
 const std::string exclusion = "mutual-exclusion";
 
 Trial for_any(std::string property, std::vector<std::string> settings, std::string recipe = "") {
-  return Trial{std::move(property), std::move(settings), std::move(recipe)}.with({"clients.count=any"});
+  return Trial{std::move(property), std::move(settings), std::move(recipe)}.with(
+      {"clients.count=any"});
 }
 
 bool is_proved(const Trial& trial) {
@@ -27,18 +28,21 @@ std::string stolen_when(const std::string& condition) {
       return redis.eval([[
         if redis.call("EXISTS", KEYS[1]) == 1 and not ({}) then return 0 end
         return redis.call("SET", KEYS[1], ARGV[1], "PX", 10000) and 1]], {{ self.key }}, {{ self.token }}) == 1
-    end)", condition);
+    end)",
+                     condition);
 }
 
 }  // namespace
 
 TEST_CASE("a lock that takes many clients to break is not proved, and breaks with just so many") {
-  for (const char* count : {R"(redis.call("INCR", "refused"))", R"(redis.call("HINCRBY", "stats", "refused", 1))",
-                            R"(redis.call("RPUSH", "refused", ARGV[1]))",
-                            R"(redis.call("SADD", "refused", ARGV[1]) * redis.call("SCARD", "refused"))"}) {
+  for (const char* count :
+       {R"(redis.call("INCR", "refused"))", R"(redis.call("HINCRBY", "stats", "refused", 1))",
+        R"(redis.call("RPUSH", "refused", ARGV[1]))",
+        R"(redis.call("SADD", "refused", ARGV[1]) * redis.call("SCARD", "refused"))"}) {
     for (const int refusals : {1, 4}) {
       CAPTURE(count);
-      const Trial trial = for_any(exclusion, {}, stolen_when(fmt::format("{} > {}", count, refusals)));
+      const Trial trial =
+          for_any(exclusion, {}, stolen_when(fmt::format("{} > {}", count, refusals)));
       CHECK(!is_proved(trial));
       const Finding finding = trial.check();
       CHECK(finding.verdict == Verdict::violated);
@@ -49,7 +53,8 @@ TEST_CASE("a lock that takes many clients to break is not proved, and breaks wit
 }
 
 TEST_CASE("what the crowd keeps to itself cannot be counted") {
-  const std::string marks = R"(redis.call("SET", "seen:" .. ARGV[1], 1) and #redis.call("KEYS", "seen:*") > 1)";
+  const std::string marks =
+      R"(redis.call("SET", "seen:" .. ARGV[1], 1) and #redis.call("KEYS", "seen:*") > 1)";
   CHECK(!is_proved(for_any(exclusion, {}, stolen_when(marks))));
   const std::string listens = stolen_when(R"(redis.call("PUBLISH", "news", "hello") > 2)") + R"(
     Lock.take = Lock.acquire
@@ -79,7 +84,8 @@ TEST_CASE("a lock that takes many retries to break is not proved") {
       return Base.acquire(self)
     end)";
   for (const std::string& recipe : {in_argument, in_field}) {
-    const Trial trial = for_any(exclusion, {"clients.attempts=30", "clients.retry_delay=10ms"}, recipe);
+    const Trial trial =
+        for_any(exclusion, {"clients.attempts=30", "clients.retry_delay=10ms"}, recipe);
     CHECK(!is_proved(trial));
     CHECK(trial.is_violated());
   }
@@ -90,7 +96,8 @@ TEST_CASE("a proof for any number of clients has the threshold of the exact sear
   const Trial paused = for_any(exclusion, {"clients.attempts=forever"});
   paused.check_threshold("faults.pause.up_to=", 8950);
   CHECK(paused.with({"faults.pause.up_to=8950ms"}).check().clients == reports::any_number);
-  CHECK(paused.with({"faults.pause.up_to=8950ms", "clients.count=600"}).check().clients == reports::any_number);
+  CHECK(paused.with({"faults.pause.up_to=8950ms", "clients.count=600"}).check().clients ==
+        reports::any_number);
 }
 
 TEST_CASE("an abandoned request stays dangerous once its sender has moved on") {
@@ -102,9 +109,58 @@ TEST_CASE("an abandoned request stays dangerous once its sender has moved on") {
     end)";
   for (const std::string& property : {exclusion, std::string("owner-release")}) {
     CHECK(is_proved(for_any(property, {"clients.attempts=forever"}, frees_after_failure)));
-    CHECK(!is_proved(for_any(property, {"clients.attempts=forever", "faults.partition.up_to=5s"}, frees_after_failure)));
+    CHECK(!is_proved(for_any(property, {"clients.attempts=forever", "faults.partition.up_to=5s"},
+                             frees_after_failure)));
     CHECK(is_proved(for_any(property, {"clients.attempts=forever", "faults.partition.up_to=5s"})));
   }
+}
+
+TEST_CASE("a request that nobody waits for still breaks owner-release") {
+  const std::string forgets_release = R"(
+    function Lock:release()
+      if redis.call("INCR", "releases") < 3 then return Base.release(self) end
+      redis.with { wait = false }.call("DEL", self.key)
+    end)";
+  CHECK(!is_proved(for_any("owner-release", {"clients.work=0..20s"}, forgets_release)));
+}
+
+TEST_CASE("a counter that is reset has not only risen") {
+  const std::string resets = R"(
+    function Lock:acquire() return redis.call("INCR", self.key) > 0 end
+    function Lock:release()
+      redis.eval([[local count = tonumber(redis.call("GET", KEYS[1]))
+        if count >= 3 then redis.call("DECRBY", KEYS[1], count) redis.call("INCR", KEYS[1]) end]], { self.key }, {})
+    end)";
+  CHECK(!is_proved(for_any("owner-release", {}, resets)));
+}
+
+TEST_CASE("a late grant that stores nothing is not overlooked") {
+  const std::string trusts = R"(
+    function Lock:acquire()
+      self.uses = (self.uses or 0) + 1
+      return self.uses == 8 or Base.acquire(self)
+    end)";
+  CHECK(!is_proved(for_any("owner-release", {"clients.rounds=8"}, trusts)));
+}
+
+TEST_CASE("the crowd's stored times are not rounded to whole milliseconds") {
+  const std::string stamped = R"(
+    function Lock:acquire()
+      local stamp = redis.call("GETSET", "stamp", wall_clock() + 0.5)
+      if stamp and tonumber(stamp) == wall_clock() - 100.5 then redis.call("DEL", self.key) end
+      return Base.acquire(self)
+    end)";
+  CHECK(!is_proved(for_any(exclusion, {}, stamped)));
+}
+
+TEST_CASE("a newcomer hears what it publishes") {
+  const std::string echoes = R"(
+    function Lock:acquire()
+      redis.subscribe("wanted")
+      redis.call("PUBLISH", "wanted", "yes")
+      return not receive(200) and Base.acquire(self)
+    end)";
+  CHECK(!is_proved(for_any("availability", {}, echoes)));
 }
 
 TEST_CASE("the crowd deletes a key only where a client has been seen to") {

@@ -44,8 +44,8 @@ sim::ModelFactory models_of(const Scenario& scenario, ModelOptions options) {
 Answer answer_of_check(const Scenario& scenario, const ModelOptions& model = {},
                        sim::SearchOptions options = {}, int threads = 1) try {
   const sim::CheckResult result =
-      sim::check(models_of(scenario, model), models_of(scenario, ModelOptions::concrete()),
-                 options, {.states = most_states, .threads = threads});
+      sim::check(models_of(scenario, model), models_of(scenario, ModelOptions::concrete()), options,
+                 {.states = most_states, .threads = threads});
   if (result.violation) return Answer::violated;
   if (result.unconfirmed) return Answer::unconfirmed;
   if (result.stop != sim::Stop::none || !result.cap.empty()) return Answer::too_large;
@@ -145,8 +145,8 @@ TEST_CASE("no reduction changes a verdict") {
   compare_check_with(400, [](std::uint64_t seed, const Scenario& scenario) {
     const auto count = static_cast<std::uint64_t>(Reduction::count);
     const auto one = static_cast<Reduction>(seed % (count + 1));
-    return answer_of_check(scenario,
-                           {one == Reduction::count ? Reductions() : Reductions::all().without(one)});
+    return answer_of_check(
+        scenario, {one == Reduction::count ? Reductions() : Reductions::all().without(one)});
   });
 }
 
@@ -169,14 +169,6 @@ TEST_CASE("threads change no verdict of a generated case") {
   });
 }
 
-TEST_CASE("zz") { // DBG
-  for_each_case(1, [&](std::uint64_t, const Scenario& scenario, Answer checked) { // DBG
-    MESSAGE(name_of(checked)); // DBG
-    for (int r = 0; r < (int)Reduction::count; ++r) MESSAGE(r, " ", name_of(answer_of_check(scenario, {Reductions::all().without((Reduction)r)}))); // DBG
-    MESSAGE("none ", name_of(answer_of_check(scenario, {Reductions()}))); // DBG
-  }); // DBG
-} // DBG
-
 TEST_CASE("what is proved for any number of clients holds for two to five") {
   int proofs = 0;
   int refutations = 0;
@@ -186,14 +178,16 @@ TEST_CASE("what is proved for any number of clients holds for two to five") {
       group.count = Count::any;
       if (seed % 2 == 0 && !scenario.starts_by_wall_clock) group.start.reset();
     }
-    analysis::CrowdProof proof(scenario, scenario.properties[0], {.rules = {.redis = brief_timings}});
+    analysis::CrowdProof proof(scenario, scenario.properties[0],
+                               {.rules = {.redis = brief_timings}});
     proof.advance({.states = 3 * most_states});
     const bool is_proved = proof.status() == analysis::CrowdProof::Status::proved;
     proofs += is_proved ? 1 : 0;
     const int groups = static_cast<int>(scenario.groups.size());
     for (int count = 2; count <= (is_proved ? 5 : 3); ++count) {
       std::vector<int> members;
-      for (int client = 0; client < count; ++client) members.push_back((client + seed / 2) % groups);
+      for (int client = 0; client < count; ++client)
+        members.push_back((client + seed / 2) % groups);
       const Scenario real = with_only_clients_of(scenario, members);
       const Answer answer = answer_of_check(real);
       INFO(count, " clients: ", name_of(answer));
