@@ -134,7 +134,9 @@ class ChangeFinder {
       }
     }
     // Without its own request for the counter, a client would run to other times.
-    if (plan_.property == "fencing-order" && recipe_.fence != Fence::later_counter) {
+    // A reader needs no token.
+    if (plan_.property == "fencing-order" && recipe_.fence != Fence::later_counter &&
+        std::ranges::none_of(plan_.groups, &GroupPlan::reads)) {
       no_safer("no fencing token").recipe.fence = Fence::none;
     }
   }
