@@ -17,8 +17,11 @@ class ChangeFinder {
       change_durations();
       change_tokens();
       change_modes();
+      pause_for_timer();
     }
-    spell_out_defaults();
+    if (plan_.workload.job == Job::timed) pass_duration_on();
+    change_clock_faults();
+    change_targets();
     widen_ranges();
     add_faults_and_clients();
     return std::move(changes_);
@@ -46,6 +49,24 @@ class ChangeFinder {
   bool can_read_pttl() const {
     return recipe_.take == Take::script && recipe_.spread == Spread::one_server &&
            recipe_.store != Store::deadline;
+  }
+
+  /// A built-in recipe counts as one that may.
+  bool reads_wall_clock() const {
+    return !recipe_.composed() || recipe_.store == Store::deadline ||
+           recipe_.lease == Lease::by_wall_clock || recipe_.fence == Fence::client_clock ||
+           plan_.workload.job == Job::stopwatch;
+  }
+  /// Whether a client starts one background task at most, which acts once, after `period`.
+  bool sets_one_timer() const {
+    const Renewal renewal = recipe_.release == Release::by_timer ? Renewal::none : Renewal::once;
+    return recipe_.renewal == renewal && !recipe_.renews_from_start && !plan_.two_keys &&
+           std::ranges::all_of(plan_.groups, [](const auto& group) { return group.rounds == 1; });
+  }
+  int client_count() const {
+    int count = 0;
+    for (const GroupPlan& group : plan_.groups) count += group.count;
+    return count;
   }
 
   void pad_programs() {
@@ -149,11 +170,70 @@ class ChangeFinder {
     for (GroupPlan& group : no_safer("readers for writers").groups) group.reads = true;
   }
 
-  void spell_out_defaults() {
+  // A task that is paused as its timer is set acts when the pause ends.
+  void pause_for_timer() {
+    // A pause does not drift, and it puts off the quiet time.
+    if (!sets_one_timer() || recipe_.period == 1 || plan_.has_fault("pause") ||
+        plan_.has_fault("clock-drift") || plan_.property == "availability") {
+      return;
+    }
+    CasePlan& changed = no_safer("a paused task for a long timer");
+    changed.recipe.period = 1;
+    FaultPlan& pause = changed.faults.emplace_back();
+    pause.kind = "pause";
+    pause.size = recipe_.period;
+    pause.max = client_count();
+    pause.during = "acquire";
+    pause.task = "background";
+  }
+
+  // Drift is a share of the limit where the client compares, and of the duration where it is sent.
+  void pass_duration_on() {
+    const Relation relation =
+        plan_.has_fault("clock-drift") ? Relation::keeps_violation : Relation::same_verdict;
+    add("a duration that is judged elsewhere", relation).workload.sends_duration = true;
+  }
+
+  void change_clock_faults() {
     for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
       const FaultPlan& fault = plan_.faults[index];
-      if (fault.kind.starts_with("clock") && fault.on.empty()) {
+      if (fault.kind == "clock-skew" && can_jump_instead(fault)) {
+        FaultPlan& jump = no_safer("a jump for a skew").faults[index];
+        jump.kind = "clock-jump";
+        jump.direction = Direction::either;
+      }
+      if (fault.kind == "clock-jump" && only_parts_two_starts(fault)) {
+        same("a jump the other way").faults[index].direction =
+            fault.direction == Direction::forward ? Direction::backward : Direction::forward;
+      }
+    }
+  }
+
+  // Any skew puts a schedule off, which gives other faults time. A server's jump does not.
+  bool can_jump_instead(const FaultPlan& skew) const {
+    return !plan_.has_fault("clock-jump") &&
+           !(plan_.workload.is_cron() && skew.on == std::vector<std::string>{"servers"});
+  }
+
+  /// If so, one client starting early is the other starting late.
+  bool only_parts_two_starts(const FaultPlan& jump) const {
+    const bool on_both =
+        jump.on.size() == 1 &&
+        (jump.on[0] == "clients" || (jump.on[0] == "first" && plan_.groups.size() == 1));
+    return plan_.workload.is_cron() && client_count() == 2 && on_both && plan_.faults.size() == 1 &&
+           !reads_wall_clock();
+  }
+
+  void change_targets() {
+    for (std::size_t index = 0; index < plan_.faults.size(); ++index) {
+      const FaultPlan& fault = plan_.faults[index];
+      const bool moves_clock = fault.kind.starts_with("clock");
+      if (moves_clock && fault.on.empty()) {
         same("the default targets spelled out").faults[index].on = {"clients", "servers"};
+      }
+      // Without Redis, a clock fault has to name its targets.
+      if (!fault.on.empty() && (!moves_clock || plan_.deployment.is_redis())) {
+        no_safer("a fault on its default targets").faults[index].on.clear();
       }
     }
   }

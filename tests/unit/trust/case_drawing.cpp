@@ -53,8 +53,8 @@ WorkloadPlan draw_workload(Dice& dice, const CasePlan& plan) {
     return workload;
   }
   if (dice.one_in(2)) {
-    workload.job = dice.one_of(
-        {Job::occupy, Job::occupy, Job::increment, Job::transfer, Job::stopwatch, Job::run_once});
+    workload.job = dice.one_of({Job::occupy, Job::occupy, Job::increment, Job::transfer,
+                                Job::stopwatch, Job::run_once, Job::timed});
     if (gives_token(plan.recipe) && dice.one_in(2)) workload.job = Job::fenced_write;
   }
   if (plan.recipe.built_in == "read-write" && dice.one_in(2)) workload.job = Job::downgrade;
@@ -199,6 +199,10 @@ CasePlan draw_freely(Dice& dice) {
 
 }  // namespace
 
+Direction draw_direction(Dice& dice, int odds) {
+  return dice.one_in(odds) ? Direction::backward : Direction::forward;
+}
+
 FaultPlan draw_fault(Dice& dice, const CasePlan& plan, bool aimed) {
   std::vector<std::string> kinds = fault_kinds(plan.deployment);
   std::erase_if(kinds, [&](const std::string& kind) { return plan.has_fault(kind); });
@@ -212,7 +216,7 @@ FaultPlan draw_fault(Dice& dice, const CasePlan& plan, bool aimed) {
     if (dice.one_in(4)) fault.size = 0;
     fault.power_loss = plan.deployment.persistence.starts_with("aof") && dice.one_in(2);
   } else if (fault.kind.starts_with("clock")) {
-    fault.backward = dice.one_in(3);
+    fault.direction = draw_direction(dice, 3);
     if (aimed || dice.one_in(3)) fault.on = {dice.word({"first", "servers"})};
     if (!plan.deployment.is_redis()) fault.on = {"clients"};
   } else if (fault.kind.starts_with("message") && aimed) {

@@ -15,6 +15,9 @@ RecipePlan draw_recipe(Dice& dice, const DeploymentPlan& deployment);
 /// A composed recipe that is sound by itself, and costs one request to take and one to release.
 RecipePlan draw_sound_recipe(Dice& dice);
 
+/// Backward one time in `odds`.
+Direction draw_direction(Dice& dice, int odds);
+
 /// A fault that the plan's deployment allows, of a kind that the plan does not have yet.
 FaultPlan draw_fault(Dice& dice, const CasePlan& plan, bool aimed);
 

@@ -83,6 +83,7 @@ enum class Job {
   increment,     ///< Reads from the database, works, and writes back.
   transfer,      ///< Sends the database two halves of a change, with no wait between them.
   stopwatch,     ///< Asserts that two readings of the wall clock agree.
+  timed,         ///< Has the database check that its work did not seem too brief.
   run_once,
   downgrade,
 };
@@ -93,6 +94,8 @@ struct WorkloadPlan {
   Job job = Job::plain;
   std::string memory = "ledger";
   bool verifies_grant = false;  ///< Asks the server whether it still holds the lock, after work.
+  int too_brief = 1;            ///< For `timed`: the longest duration that fails.
+  bool sends_duration = false;  ///< For `timed`: the database compares, and not the client.
   bool by_wall_clock = false;
   bool releases_itself = true;
 
@@ -112,6 +115,8 @@ struct GroupPlan {
   int rounds = 1;
 };
 
+enum class Direction { forward, backward, either };
+
 struct FaultPlan {
   std::string kind;
   int size = 1;  ///< For drift, in tenths. For a node's crash, the downtime; 0 is for good.
@@ -119,7 +124,7 @@ struct FaultPlan {
   std::vector<std::string> on;
   std::string during;
   std::string task;
-  bool backward = false;
+  Direction direction = Direction::forward;  ///< For a jump.
   bool power_loss = false;
 };
 

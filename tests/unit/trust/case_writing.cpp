@@ -75,8 +75,10 @@ CaseJson fault_json(const FaultPlan& fault) {
   if (is_any(kind, "pause", "clock-skew", "partition", "node-stall", "message-delay")) {
     json["up_to"] = duration_text(fault.size);
   }
-  if (kind == "clock-jump")
-    json[fault.backward ? "backward" : "forward"] = duration_text(fault.size);
+  if (kind == "clock-jump") {
+    if (fault.direction != Direction::backward) json["forward"] = duration_text(fault.size);
+    if (fault.direction != Direction::forward) json["backward"] = duration_text(fault.size);
+  }
   if (kind == "clock-drift") json["rate"] = fmt::format("{}%", 10 * fault.size);
   if (kind == "node-crash" && fault.size > 0) json["downtime"] = duration_text(fault.size);
   if (fault.power_loss) json["power_loss"] = true;

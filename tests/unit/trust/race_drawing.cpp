@@ -118,6 +118,22 @@ void pause_ending_release(Dice& dice, CasePlan& plan) {
   add_fault(plan, "pause", dice.between(1, 3), "first", "release");
 }
 
+// The only renewal comes about when the key expires, by its timer or because its task is paused.
+void late_renewal(Dice& dice, CasePlan& plan) {
+  RecipePlan& recipe = plan.recipe;
+  recipe.renewal = Renewal::once;
+  plan.property = "mutual-exclusion";
+  set_clients(plan, recipe.ttl + 1, exactly(recipe.ttl), 0);
+  const int arrival = recipe.ttl + dice.between(-1, 1);
+  if (dice.one_in(3)) {
+    const std::string phase = dice.word({"acquire", "work"});
+    const int size = phase == "acquire" ? arrival : arrival - recipe.period;
+    add_fault(plan, "pause", size, "first", phase).task = "background";
+  } else {
+    recipe.period = arrival;
+  }
+}
+
 void death_between_acts(Dice& dice, CasePlan& plan) {
   const std::string kind = dice.word({"client-crash", "thread-death"});
   const int ttl = plan.recipe.ttl;
@@ -149,19 +165,29 @@ void jump_between_readings(Dice& dice, CasePlan& plan) {
     plan.property = "lease-exclusion";
   }
   FaultPlan& jump = add_fault(plan, "clock-jump", dice.between(1, 4), "first");
-  jump.backward = dice.one_in(2);
+  jump.direction = draw_direction(dice, 2);
 }
 
 void drifting_lease(Dice& dice, CasePlan& plan) {
   RecipePlan& recipe = plan.recipe;
   recipe.take = Take::script;
   recipe.lease = dice.one_of({Lease::constant, Lease::constant, Lease::from_pttl});
-  recipe.lease_margin = dice.between(0, 1);
+  recipe.lease_margin = dice.one_of({0, 0, 1});
   plan.property = dice.word({"lease-exclusion", "lease-exclusion", "mutual-exclusion"});
   const int work = recipe.ttl + (plan.property == "lease-exclusion" ? 1 : -1);
   set_clients(plan, work, {recipe.ttl - 2, recipe.ttl}, 0);
   const int tenths = dice.between(2, 5);
   add_fault(plan, "clock-drift", tenths, dice.word({"servers", "servers", "first", ""}));
+}
+
+void drifting_stopwatch(Dice& dice, CasePlan& plan) {
+  plan.workload.job = Job::timed;
+  plan.workload.too_brief = dice.between(3, 5);
+  plan.property = job_property;
+  const int work = plan.workload.too_brief + dice.one_of({1, 1, 2});
+  set_clients(plan, work, exactly(work + 1), work);
+  const int tenths = dice.between(3, 5);
+  add_fault(plan, "clock-drift", tenths, dice.word({"first", "clients", ""}));
 }
 
 void jumping_schedule(Dice& dice, CasePlan& plan) {
@@ -176,9 +202,16 @@ void jumping_schedule(Dice& dice, CasePlan& plan) {
     plan.property = job_property;
   }
   const int start = plan.recipe.ttl + 1;
+  if (dice.one_in(3)) {
+    // The starts are 1 ms apart, so the skew reaches further in one direction.
+    set_clients(plan, 0, exactly(start + dice.one_of({-1, 1})), 0);
+    plan.groups[0].start = exactly(start);
+    add_fault(plan, "clock-skew", plan.recipe.ttl - dice.one_of({1, 1, 2}), "first");
+    return;
+  }
   set_pair(plan, {start, start + dice.one_of({0, 0, 0, 1})}, 0, false);
   FaultPlan& jump = add_fault(plan, "clock-jump", plan.recipe.ttl + dice.between(-1, 1), "clients");
-  jump.backward = dice.one_in(2);
+  jump.direction = draw_direction(dice, 2);
 }
 
 void trusted_client_clock(Dice& dice, CasePlan& plan) {
@@ -189,7 +222,7 @@ void trusted_client_clock(Dice& dice, CasePlan& plan) {
   set_clients(plan, 2, exactly(1), 0);
   const std::string kind = dice.word({"clock-jump", "clock-jump", "clock-skew"});
   FaultPlan& fault = add_fault(plan, kind, plan.recipe.ttl - dice.between(0, 2));
-  fault.backward = dice.one_in(3);
+  fault.direction = draw_direction(dice, 3);
 }
 
 void disordered_tokens(Dice& dice, CasePlan& plan) {
@@ -205,7 +238,7 @@ void disordered_tokens(Dice& dice, CasePlan& plan) {
     plan.deployment.persistence = dice.word({"none", "rdb", "aof-always"});
   } else if (recipe.fence != Fence::expiring_counter) {
     const char* clock = recipe.fence == Fence::client_clock ? "second" : "servers";
-    add_fault(plan, "clock-jump", gap - dice.between(0, 1), clock).backward = true;
+    add_fault(plan, "clock-jump", gap - dice.between(0, 1), clock).direction = Direction::backward;
   }
 }
 
@@ -243,10 +276,12 @@ CasePlan draw_race(Dice& dice) {
   CasePlan plan;
   plan.recipe = draw_sound_recipe(dice);
   const auto set_up = dice.one_of(
-      {pause_before_memory, pause_before_memory, pause_before_clearing, pause_before_receiving,
-       pause_ending_acquire, pause_ending_release, death_between_acts, death_between_acts,
-       jump_between_readings, drifting_lease, jumping_schedule, jumping_schedule,
-       trusted_client_clock, disordered_tokens, nested_lease, late_removal, late_removal});
+      {pause_before_memory,   pause_before_memory,  pause_before_clearing, pause_before_receiving,
+       pause_ending_acquire,  pause_ending_release, death_between_acts,    death_between_acts,
+       jump_between_readings, drifting_lease,       jumping_schedule,      jumping_schedule,
+       trusted_client_clock,  disordered_tokens,    nested_lease,          late_removal,
+       late_removal,          late_renewal,         drifting_stopwatch,    late_renewal,
+       drifting_lease});
   set_up(dice, plan);
   return plan;
 }

@@ -13,6 +13,10 @@ void write_work(LuaText& lua, const WorkloadPlan& workload) {
   if (workload.verifies_grant) lua.line("if not self.lock:verify() then return release() end");
 }
 
+std::string long_enough(const WorkloadPlan& workload) {
+  return fmt::format("taken > {}", workload.too_brief);
+}
+
 // Memory is written before check(), which may be an action, and so end the step.
 void write_job(LuaText& lua, const WorkloadPlan& workload) {
   const std::string& memory = workload.memory;
@@ -42,6 +46,12 @@ void write_job(LuaText& lua, const WorkloadPlan& workload) {
       lua.action("local taken = wall_clock() - first");
       lua.line(R"(assert(taken >= 0 and taken < 3, "the clock is not to be trusted"))");
       return write_work(lua, workload);
+    case Job::timed:
+      lua.action("local began = now()");
+      write_work(lua, workload);
+      lua.action("local taken = now() - began");
+      return lua.action(R"(db.call("log", {}))",
+                        workload.sends_duration ? "taken" : long_enough(workload));
     case Job::run_once:
       lua.line("local ran = {}.ran", memory);
       lua.line("{}.ran = true", memory);
@@ -54,10 +64,14 @@ void write_job(LuaText& lua, const WorkloadPlan& workload) {
   }
 }
 
-void write_database(LuaText& lua, Job job) {
+void write_database(LuaText& lua, const WorkloadPlan& workload) {
   lua.line("\nlocal Db = database()");
   lua.line("function Db:init() self.count = 0 end");
-  if (job == Job::transfer) {
+  if (workload.job == Job::timed) {
+    lua.open(workload.sends_duration ? "function Db:log(taken)" : "function Db:log(passed)");
+    write_check(lua, workload.sends_duration ? long_enough(workload) : "passed",
+                "the work seemed too brief");
+  } else if (workload.job == Job::transfer) {
     lua.line("function Db:add(amount) self.count = self.count + amount end");
     lua.open("function Db:audit()");
     write_check(lua, "self.count == 0", "half of a transfer is missing");
@@ -88,7 +102,8 @@ std::string write_workload(const CasePlan& plan) {
   if (workload.releases_itself) lua.line("return release()");
   lua.close();
   if (idles) lua.line(R"(function Job:idle() wait("never") end)");
-  if (is_any(workload.job, Job::increment, Job::transfer)) write_database(lua, workload.job);
+  if (is_any(workload.job, Job::increment, Job::transfer, Job::timed))
+    write_database(lua, workload);
   lua.line("\nreturn Job");
   return lua.text();
 }
