@@ -102,11 +102,10 @@ class Verification {
       if (auto found = search_briefly(2, std::nullopt, states / 4)) return found;
     }
     const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
-    const sim::Guessing effort{
-        .first_seed = states,
-        .events =
-            events_per_state * std::min(states, most_states_as_events * turn) / crowds.size()};
     for (const int more : crowds) {
+      // An event costs more as the servers fill up with the traces of more clients.
+      const std::uint64_t events = events_per_state * std::min(states, most_states_as_events * turn);
+      const sim::Guessing effort{.first_seed = states, .events = events / (2 + more * more)};
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
     return search_briefly(3, turn, std::max(states / 2, states_for_more_clients));

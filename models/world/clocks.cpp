@@ -33,6 +33,9 @@ Millis error_in(double length, double rate) {
   return static_cast<Millis>(std::min<double>(std::abs(length), sim::longest_timer) * rate + 1e-6);
 }
 
+/// A rate is a share of what the clock shows, so it is a larger one of the true duration.
+double share_of_true_duration(double rate) { return rate / (1 - rate); }
+
 /// Any error of up to `rate` times the length.
 Sum pick_error(World& world, double rate, const Sum& length) {
   if (length.is_constant()) {
@@ -67,6 +70,7 @@ Sum oldest_instant(World& world, const Sum& sum, const Test& counts) {
 /// oldest instant and now.
 Sum pick_error_of_durations(World& world, double rate, const Sum& sum) {
   const Sum oldest = oldest_instant(world, sum, [](const Summand&) { return true; });
+  if (!world.setup.options.as_format_1) rate = share_of_true_duration(rate);
   return pick_error(world, rate, as_sum(world, world.now()) - oldest) * largest_weight(sum);
 }
 
@@ -143,10 +147,8 @@ Sum drift_until(World& world, const Clock& clock, const Sum& end, Millis spread)
 }
 
 Sum measured_time_left(World& world, const Clock& clock, const Sum& due) {
-  // The rate is a share of what the clock shows, so it is a larger one of the true duration.
-  const double rate = drift_rate(world, clock);
   const Sum left = due - as_sum(world, world.now());
-  return left + pick_error(world, rate / (1 - rate), left);
+  return left + pick_error(world, share_of_true_duration(drift_rate(world, clock)), left);
 }
 
 Sum drift_in(World& world, const Clock& clock, const Sum& sum) {

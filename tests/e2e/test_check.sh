@@ -12,7 +12,7 @@ exits 1 locksim check lease.json --set expect.mutual-exclusion=violated
 
 exits 0 locksim check --set faults.pause.up_to=24950ms --property mutual-exclusion lease.json --json
 json out '.format == 2 and (.results[0].properties | keys) == ["mutual-exclusion"]'
-json out '.results[0].properties[].summary | test("2 clients.*1 pause of up to 24.95")'
+json out '.results[0].properties[].summary | test("any number of clients.*1 pause of up to 24.95")'
 exits 1 locksim check lease.json --set faults.pause.up_to=24951ms --json
 json out '.results[0].properties["mutual-exclusion"] | .verdict == "violated" and (.trace | length) > 0'
 

@@ -23,8 +23,10 @@ json out "$margins"' | has("faults.manual-failover") | not'
 
 measure lease.json --fault pause --set faults.pause.max=2 --set faults.pause.up_to=1s
 pair faults.pause.up_to 12475 12476
-measure lease.json --fault pause --set lock.recipe=setnx-expire
+measure lease.json --fault pause --set lock.recipe=setnx-expire --set clients.count=2
 pair faults.pause.up_to 24952 24953
+measure lease.json --fault pause --set lock.recipe=setnx-expire
+pair faults.pause.up_to 24899 24900
 measure lease.json --fault pause --set lock.recipe=watchdog --set clients.work=0..60s
 pair faults.pause.up_to 19899 19900
 measure lease.json --fault message-delay --set clients.timeout=2m

@@ -24,7 +24,7 @@ class ScenarioMaker {
       if (path.parent_path() == "locks") recipes_.push_back(path.stem());
     }
     loaded = load_scenario_text(
-        fmt::format(R"({{"lock": {{"recipe": "{}"}}, "clients": {{"work": "0..5s"}}}})",
+        fmt::format(R"({{"lock": {{"recipe": "{}"}}, "clients": {{"count": 2, "work": "0..5s"}}}})",
                     any(recipes_)),
         "random.json");
     vary_design();

@@ -26,7 +26,7 @@ struct Trial {
     if (!workload.empty()) overrides.emplace_back("workload.kind=job.lua");
     const std::string declared = property.ends_with("-order") ? "'" + property + "'" : "";
     return load_scenario_text(
-        R"({"lock": {"recipe": "own.lua", "ttl": "10s"}, "clients": {"work": "0..1s"}})",
+        R"({"lock": {"recipe": "own.lua", "ttl": "10s"}, "clients": {"count": 2, "work": "0..1s"}})",
         "test.json", {overrides, {property}},
         {{"own.lua", "local Lock, Base = recipe { extends = 'set-nx-px', properties = {" +
                          declared + "} }\n" + recipe + "\nreturn Lock"},

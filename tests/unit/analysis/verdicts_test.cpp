@@ -12,7 +12,7 @@ Finding finding_of(const std::string& property, std::vector<std::string> setting
                    const std::string& lua = "") {
   if (!lua.empty()) settings.emplace_back("lock.recipe=own.lua");
   const LoadedScenario loaded = load_scenario_text(
-      R"({"lock": {"recipe": "set-nx-px"}, "clients": {"work": "0..5s"}})", "test.json",
+      R"({"lock": {"recipe": "set-nx-px"}, "clients": {"count": 2, "work": "0..5s"}})", "test.json",
       {settings, {property}},
       {{"own.lua", "local Lock = recipe { extends = 'set-nx-px' }\n" + lua + "\nreturn Lock"}});
   return check_property(loaded.scenario, property, {});

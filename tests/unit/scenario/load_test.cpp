@@ -36,7 +36,7 @@ TEST_CASE("a file as people save it gives the clean file's result") {
       "\xEF\xBB\xBF// ours\r\n{ \"$schema\": \"s.json\", /* , */\r\n"
       R"("lock": {"recipe": " SET-NX-PX", "ttl": "0.5M"}, "clients": {"count": "2", "work": "0 .. 5 s", "keys": "lock"}})"
       "\r\n";
-  CHECK(*load(saved).resolved == *load(lease).resolved);
+  CHECK(*load(saved).resolved == *load(lease).with({"clients.count=2"}).resolved);
 }
 
 TEST_CASE("servers are named by their deployment") {

@@ -78,7 +78,7 @@ TEST_CASE("a wrong setting is refused with its remedy") {
       {{"faults.eviction.on=A"}, R"(eviction cannot strike "A")"},
       {{"faults.eviction.on=replicas"}, R"("replicas" is unknown)"},
       {{R"(faults={"eviction": null})"}, "must be an object"},
-      {{"clients.processes=3"}, "more processes than clients"},
+      {{"clients.count=2", "clients.processes=3"}, "more processes than clients"},
       {{"clients.keys=a,a"}, "listed twice"},
       {{"clients.timeout=0"}, "Use 1ms or more"},
   };
