@@ -21,7 +21,7 @@ constexpr std::uint64_t events_per_state = 10;
 constexpr std::uint64_t most_states_as_events = 120'000;
 // For clients beyond the first two, with a count that is left out or is "any".
 constexpr std::uint64_t states_for_more_clients = 20'000;
-constexpr std::uint64_t states_for_many_clients = 200'000;
+constexpr std::uint64_t states_for_many_clients = 100'000;
 // For the same violation with one fault fewer.
 constexpr std::uint64_t states_for_fewer_faults = 20'000;
 constexpr sim::Guessing first_guessing{.events = 150'000, .events_for_long_run = 500'000};
@@ -119,14 +119,16 @@ class Verification {
     for (int more = 1; !is_out_of_resources(stop_) && (!found || shrinks_); ++more) {
       const Scenario larger = with_more_clients(loaded_, more);
       const std::size_t size = larger.clients.size();
+      // A zone has a bound for every two instants.
+      const std::uint64_t weight = std::max<std::uint64_t>(size * size / 9, 1);
       if (size > most_clients) break;
-      const sim::CheckResult result = search(larger, within(left));
+      const sim::CheckResult result = search(larger, within(left / weight));
       if (result.violation) return violated(larger, result);
       stop_ = result.stop;
       Finding finding = without_violation(larger, result);
       if (finding.verdict != Verdict::holds) break;
       covered = std::move(finding);
-      left -= std::min(left, result.states + size * size);
+      left -= std::min(left, (result.states + size) * weight);
     }
     if (found) return violated(std::move(*found));
     if (wants_all && !is_out_of_resources(stop_)) stop_ = proof_.advance(limits_);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_traits_named = 3;
 constexpr std::uint64_t least_percent_named = 25;
-constexpr std::size_t fewest_continuations_named = 8;
+constexpr std::size_t fewest_continuations_named = 5;
 
 std::set<std::string> traits_of(const World& world) {
   const State& state = world.state;
@@ -23,6 +23,8 @@ std::set<std::string> traits_of(const World& world) {
   if (std::ranges::count_if(state.clients, &Client::started) > 2)
     traits.insert("have three or more clients (clients.count)");
   for (const Client& client : state.clients) {
+    if (world.scenario.deployment.nodes > 1 && client.messages.size() > 1)
+      traits.insert("have a call under way to several nodes (deployment.nodes)");
     if (!client.messages.empty() && client.messages.back().connection >= first_closed_connection)
       traits.insert("have an abandoned request that may still run (clients.timeout)");
   }

@@ -7,7 +7,7 @@ outcome='.results[0].properties["mutual-exclusion"]'
 
 exits 3 locksim check endless.json --time-limit 1s --json
 json out "$outcome"' | .verdict == "inconclusive" and .reason == "time-limit"'
-json out "$outcome"'.summary | test("% of them follow a fault of faults.message-loss") and (test("--set") | not)'
+json out "$outcome"'.summary | test("% of them .*deployment.nodes") and (test("--set") | not)'
 exits 3 locksim check endless.json --memory-limit 4MiB --json
 json out "$outcome"'.reason == "memory-limit"'
 

@@ -16,7 +16,7 @@ Trial for_any(std::string property, std::vector<std::string> settings, std::stri
 bool is_proved(const Trial& trial) {
   const LoadedScenario loaded = trial.load();
   CrowdProof proof(loaded.scenario, trial.property);
-  proof.advance({});
+  proof.advance({.states = 20'000});
   return proof.status() == CrowdProof::Status::proved;
 }
 
@@ -71,7 +71,8 @@ TEST_CASE("a lock that takes many retries to break is not proved") {
     function Lock:acquire() return self:try(0) end
     function Lock:try(tries)
       if tries == 30 then redis.call("DEL", self.key) end
-      return Base.acquire(self) or self:later(tries + 1)
+      if Base.acquire(self) then return true end
+      return self:later(tries + 1)
     end
     function Lock:later(tries)
       sleep(10)

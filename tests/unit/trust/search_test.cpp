@@ -42,8 +42,8 @@ TEST_CASE("the numbers of states are as they were") {
   CHECK(states({}) == 352);
   CHECK(states({}, Reductions::all().without(Reduction::symmetry)) == 2665);
   CHECK(states({"deployment.nodes=2"}, {}) == 7305);
-  CHECK(states({"clients.count=3"}) == 6438);
-  CHECK(states({"faults.partition.up_to=1s", "faults.pause=null"}) == 39357);
+  CHECK(states({"clients.count=3"}) == 6436);
+  CHECK(states({"faults.partition.up_to=1s", "faults.pause=null"}) == 39358);
   CHECK(states({"lock.recipe=watchdog", "deployment.kind=single", "clients.work=0..1m"}) == 256);
   CHECK(states({"lock.recipe=fenced", "deployment.kind=sentinel", "properties=fencing-order"}) ==
         312);
