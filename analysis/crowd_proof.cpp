@@ -71,6 +71,8 @@ sim::Stop CrowdProof::advance(const sim::Limits& limits, Effort effort) {
   return sim::Stop::none;
 }
 
+bool CrowdProof::is_broken_by_crowd() const { return obstacle_ == breakable; }
+
 void CrowdProof::begin_plan(CrowdPlan plan) {
   knowledge_ = std::make_unique<world::CrowdKnowledge>(plan);
   knowledge_->counters.includes_database = kind_ != PropertyKind::declared;

@@ -24,6 +24,7 @@ class CrowdProof {
   [[nodiscard]] Status status() const { return status_; }
   /// Why the first plan failed.
   [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+  [[nodiscard]] bool is_broken_by_crowd() const;
   [[nodiscard]] std::uint64_t states() const { return states_; }
   /// As Model::coverage, but of runs that need not be real.
   [[nodiscard]] std::uint64_t coverage() const { return coverage_; }

@@ -51,9 +51,11 @@ class Verification {
   }
 
  private:
+  /// On one thread, since whether threads stay within a number of states varies from run to run.
   [[nodiscard]] sim::Limits within(std::uint64_t states) const {
     sim::Limits limits = limits_;
     limits.states = std::min(states, limits.states);
+    limits.threads = 1;
     return limits;
   }
   [[nodiscard]] bool may_prove() const { return proof_.status() == CrowdProof::Status::open; }
@@ -79,8 +81,7 @@ class Verification {
          is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds();
          ++turn) {
       states *= growth_per_turn;
-      // A proof's first turn is the likeliest to pay. Later ones are too dear to come before a
-      // hunt.
+      // Only a proof's first turn is cheap enough to come before the hunt.
       stop_ = proof_.advance(within(states), turn == 1 ? CrowdProof::Effort::one_plan
                                                        : CrowdProof::Effort::one_client);
       if (is_proved()) return proved();
@@ -89,8 +90,9 @@ class Verification {
       }
       if (turn > 1 || stop_ == sim::Stop::none) stop_ = proof_.advance(within(states));
       if (is_proved()) return proved();
-      if (is_unfinished())
-        result = search(loaded_, turn > 1 && !may_prove() ? limits_ : within(states));
+      // A lock that the crowd breaks is worth a second hunt.
+      const bool is_last = !may_prove() && (turn > 1 || !proof_.is_broken_by_crowd());
+      if (is_unfinished()) result = search(loaded_, is_last ? limits_ : within(states));
       if (result.violation) return violated(loaded_, result);
     }
     return is_open_ && holds() ? with_more(result, {}) : without_violation(loaded_, result);
@@ -104,7 +106,8 @@ class Verification {
     const std::vector<int> crowds = is_open_ ? std::vector{1, 4, 14} : std::vector{0};
     for (const int more : crowds) {
       // An event costs more as the servers fill up with the traces of more clients.
-      const std::uint64_t events = events_per_state * std::min(states, most_states_as_events * turn);
+      const std::uint64_t events =
+          events_per_state * std::min(states, most_states_as_events * turn);
       const sim::Guessing effort{.first_seed = states, .events = events / (2 + more * more)};
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
@@ -237,7 +240,6 @@ class Verification {
   sim::Schedule with_fewest_faults(const Counterexample& found, sim::Model& plain) {
     sim::Replay best = sim::replay(plain, found.schedule, sim::Strictness::lenient);
     sim::Limits brief = within(states_for_fewer_faults);
-    brief.threads = 1;
     brief.on_progress = nullptr;
     Scenario milder = found.scenario;
     while (best.faults > 0) {

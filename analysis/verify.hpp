@@ -17,7 +17,7 @@ Finding check_property(const Scenario& scenario, const std::string& property,
 
 /// One run for each seed from `first_seed` on, up to the first that breaks the property.
 /// The finding does not depend on the number of threads.
-Finding simulate_property(const Scenario& scenario, const std::string& property,
+Finding simulate_property(const Scenario& loaded, const std::string& property,
                           std::uint64_t first_seed, std::uint64_t runs, const sim::Limits& limits);
 
 /// Runs a saved schedule again. If it does not end in the violation, the finding is inconclusive

@@ -34,7 +34,7 @@ std::string clients_text(const Property& property) {
     return "with " +
            count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
   }
-  const std::string count = count_text(property.clients, "client");
+  std::string count = count_text(property.clients, "client");
   if (property.verdict != Verdict::inconclusive) return count;
   return count + (property.runs > 0 ? " simulated" : " covered");
 }

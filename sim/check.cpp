@@ -62,13 +62,11 @@ class Checker {
   // Hulls are far fewer than zones, and most of their hits are real.
   bool is_settled_in_corridor() {
     if (limits_.threads > 1 && result_.states > options_.states_before_threads) hulls(false, 1);
-    const SearchResult among_hulls = result_;
     const auto accept = [this](const Path& path) { return settles(path); };
     false_alarms_ = 0;
     try {
       result_.states +=
-          search_exactly(model_, precision_, options_, limits_, accept, &among_hulls.corridor)
-              .states;
+          search_exactly(model_, precision_, options_, limits_, accept, &result_.corridor).states;
     } catch (const StartOver&) {
       return false;
     }
