@@ -115,6 +115,7 @@ sim::Stop CrowdProof::follow_plan(const sim::Limits& limits, Effort effort) {
     knowledge_->counters.freeze();
     searches_.clear();
     rule_out_faults();
+    weakening_faults_ = knowledge_->weakening_faults;
     if (is_exclusion(kind_)) options_.dead_ends = knowledge_->dead_ends();
     for (int first = 0; needs_pairs() && first < std::ssize(scenario_.groups); ++first) {
       for (int second = first; second < std::ssize(scenario_.groups); ++second) {
@@ -159,6 +160,21 @@ void CrowdProof::rule_out_faults() {
   for (const Fault& fault : scenario_.faults) {
     if (!needed.contains(fault.kind)) harmless_.insert(fault.kind);
   }
+}
+
+std::vector<Scenario> CrowdProof::suspects(const Scenario& scenario) const {
+  std::vector<Scenario> suspects;
+  for (const world::FaultSet set : weakening_faults_) {
+    Scenario& suspect = suspects.emplace_back(scenario);
+    for (std::size_t fault = 0; fault < scenario.faults.size(); ++fault) {
+      if ((set >> fault & 1U) == 0) suspect.faults[fault].max = 0;
+    }
+  }
+  Scenario all = without_harmless_faults(scenario);
+  if (suspects.size() != 1 ||
+      !std::ranges::equal(suspects[0].faults, all.faults, {}, &Fault::max, &Fault::max))
+    suspects.push_back(std::move(all));
+  return suspects;
 }
 
 Scenario CrowdProof::without_harmless_faults(Scenario scenario) const {

@@ -30,7 +30,10 @@ class CrowdProof {
   [[nodiscard]] std::uint64_t coverage() const { return coverage_; }
   /// Even a proof that fails can show that some faults take part in no violation.
   [[nodiscard]] Scenario without_harmless_faults(Scenario scenario) const;
-  /// And where a client can no longer break exclusion: see ModelOptions.
+  /// The scenario with each set of faults that may be enough to break it, and last with all that
+  /// are not harmless.
+  [[nodiscard]] std::vector<Scenario> suspects(const Scenario& scenario) const;
+  /// Where a client can no longer break exclusion: see ModelOptions.
   [[nodiscard]] const std::set<std::string>& dead_ends() const { return options_.dead_ends; }
 
  private:
@@ -63,6 +66,7 @@ class CrowdProof {
   std::size_t next_plan_ = 0;
   std::unique_ptr<world::CrowdKnowledge> knowledge_;
   std::set<FaultKind> harmless_;
+  std::vector<world::FaultSet> weakening_faults_;
   bool has_learnt_ = false;
   bool widens_ = true;
   bool has_widened_ = false;

@@ -77,8 +77,8 @@ class Verification {
       if (auto found = guess(loaded_, first_guessing)) return violated(std::move(*found));
     }
     const auto holds = [&] { return without_violation(loaded_, result).verdict == Verdict::holds; };
-    for (int turn = 1;
-         is_unfinished() ? last_limit_ < limits_.states : turn == 1 && is_open_ && holds();
+    for (int turn = 1; is_unfinished() ? last_limit_ < limits_.states
+                                       : turn <= turns_for_more_clients() && holds();
          ++turn) {
       states *= growth_per_turn;
       // Only a proof's first turn is cheap enough to come before the hunt.
@@ -98,6 +98,12 @@ class Verification {
     return is_open_ && holds() ? with_more(result, {}) : without_violation(loaded_, result);
   }
 
+  /// Once the loaded scenario holds.
+  [[nodiscard]] int turns_for_more_clients() const {
+    if (!is_open_) return 0;
+    return has_count(loaded_, Count::any) && proof_.is_broken_by_crowd() ? 2 : 1;
+  }
+
   /// Looks for a violation by means that prove nothing.
   std::optional<Counterexample> hunt(int turn, std::uint64_t states) {
     if (last_stop_ == sim::Stop::state_limit) {
@@ -111,7 +117,10 @@ class Verification {
       const sim::Guessing effort{.first_seed = states, .events = events / (2 + more * more)};
       if (auto found = guess(with_more_clients(loaded_, more), effort)) return found;
     }
-    return search_briefly(3, turn, std::max(states / 2, states_for_more_clients));
+    return search_briefly(3, turn,
+                          proof_.is_broken_by_crowd()
+                              ? std::max(states / 2, states_for_many_clients / 2)
+                              : states / 2);
   }
 
   /// The loaded scenario holds, and its count is open. `found` may have more clients than it needs.
@@ -162,16 +171,17 @@ class Verification {
   std::optional<Counterexample> search_briefly(std::size_t clients, std::optional<int> preemptions,
                                                std::uint64_t states) {
     const Scenario real = with_clients(loaded_, static_cast<int>(clients));
-    Scenario brief = with_at_most(proof_.without_harmless_faults(real), clients);
-    for (ClientGroup& group : brief.groups) group.attempts = 1;
-    const sim::CheckResult result =
-        sim::check(model_factory(brief, property_,
-                                 {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
-                   model_factory(real, property_, ModelOptions::concrete()),
-                   {.states_before_corridor = 0}, within(states));
-    states_ += result.states;
-    if (!result.violation) return std::nullopt;
-    return Counterexample{real, result.violation->schedule};
+    for (Scenario& brief : proof_.suspects(with_at_most(real, clients))) {
+      for (ClientGroup& group : brief.groups) group.attempts = 1;
+      const sim::CheckResult result =
+          sim::check(model_factory(brief, property_,
+                                   {.dead_ends = proof_.dead_ends(), .preemptions = preemptions}),
+                     model_factory(real, property_, ModelOptions::concrete()),
+                     {.states_before_corridor = 0}, within(states));
+      states_ += result.states;
+      if (result.violation) return Counterexample{real, result.violation->schedule};
+    }
+    return std::nullopt;
   }
 
   std::optional<Counterexample> guess(const Scenario& scenario, sim::Guessing effort) {

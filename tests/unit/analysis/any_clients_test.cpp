@@ -202,6 +202,16 @@ TEST_CASE("availability is proved only if every client is gone in time") {
   CHECK(waiting.clients >= 2);
 }
 
+TEST_CASE("a restart breaks Redlock with a third client, whatever other faults are listed") {
+  const Finding finding =
+      Trial{exclusion,
+            {"clients.count=null", "lock.recipe=redlock", "lock.ttl=30s", "clients.work=0..5s",
+             "faults.pause.up_to=10s", "faults.node-crash.downtime=1s..10s"}}
+          .check();
+  CHECK(finding.verdict == Verdict::violated);
+  CHECK(finding.clients == 3);
+}
+
 TEST_CASE("the crowd has a switch") {
   const LoadedScenario loaded = for_any(exclusion, {}).load();
   CrowdProof proof(loaded.scenario, exclusion, {Reductions::all().without(Reduction::crowd)});
