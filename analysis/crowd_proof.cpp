@@ -14,8 +14,11 @@ using world::Unprovable;
 constexpr const char* breakable =
     "it could break if other clients did at any moment all that they ever do";
 
-/// Thrown to end a search whose crowd is known to be too weak.
+/// Thrown to end a search whose crowd is known to be too weak, or that has gone on too long.
 struct Outdated {};
+
+// Learning can take many searches of few states, each with a great many ways to go on.
+constexpr std::uint64_t most_events_per_state = 40;
 
 std::string why_no_crowd_applies(const Scenario& scenario, PropertyKind kind) {
   if (kind == PropertyKind::fencing_order || kind == PropertyKind::fifo_order)
@@ -184,8 +187,14 @@ Scenario CrowdProof::without_harmless_faults(Scenario scenario) const {
   return scenario;
 }
 
+bool CrowdProof::has_overrun(const sim::Limits& limits) const {
+  return knowledge_->events_in_learning / most_events_per_state > limits.states;
+}
+
 sim::Stop CrowdProof::learn(const sim::Limits& limits) {
+  knowledge_->events_in_learning = 0;
   for (std::size_t settled = 0, next = 0; settled < searches_.size();) {
+    if (has_overrun(limits)) return sim::Stop::state_limit;
     try {
       const sim::Stop stop = learn_from(searches_[next], limits);
       if (stop != sim::Stop::none && !(stop == sim::Stop::state_limit && knowledge_->has_news()))
@@ -212,7 +221,8 @@ sim::Stop CrowdProof::learn_from(Search& search, const sim::Limits& limits) {
   watched.on_progress = [&](const sim::Progress& progress) {
     if (limits.on_progress) limits.on_progress(progress);
     if (!knowledge_->has_news()) states_without_news = progress.states;
-    if (progress.states > 2 * states_without_news + least_states) throw Outdated{};
+    if (progress.states > 2 * states_without_news + least_states || has_overrun(limits))
+      throw Outdated{};
   };
   const unsigned features = knowledge_->features.value().all();
   const sim::Stop stop = run(search, watched);

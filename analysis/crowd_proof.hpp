@@ -48,6 +48,7 @@ class CrowdProof {
   sim::Stop follow_plan(const sim::Limits& limits, Effort effort);
   sim::Stop learn(const sim::Limits& limits);
   sim::Stop learn_from(Search& search, const sim::Limits& limits);
+  [[nodiscard]] bool has_overrun(const sim::Limits& limits) const;
   void review_weakness(const sim::Limits& limits);
   [[nodiscard]] bool needs_pairs() const;
   void rule_out_faults();

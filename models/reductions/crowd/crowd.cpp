@@ -46,6 +46,7 @@ class Crowd {
 
   void on_event_end() {
     if (knowledge_.counters.found() != counters_) throw CountersFound{};
+    if (learning_) ++knowledge_.events_in_learning;
     if (!world_.running() || has_left()) return;
     if (world_.setup.of_kind(FaultKind::clock_drift) != 0 &&
         world_.shortcuts.keeps(Feature::expiry_dates)) {

@@ -80,6 +80,7 @@ class CrowdKnowledge {
   const CrowdPlan plan;
   ShapeTable shapes;
   Counters counters;
+  std::uint64_t events_in_learning = 0;
   /// They decide what a view looks like, so every search must have the same.
   std::optional<UsedFeatures> features;
 
