@@ -40,6 +40,9 @@ measure lease.json --set deployment.kind=sentinel --set deployment.failover_time
 pair clients.work 4951 4952
 measure lease.json --set lock.recipe=redlock --set clients.attempts=2 --fault pause --fault clock-jump
 pair faults.pause.up_to 24901 24902
+pair faults.clock-jump.forward 24901 24902
+# Two clients must race for one lost key to matter.
+measure lease.json --set lock.recipe=redlock --set clients.attempts=2 --fault clock-jump --set clients.count=2
 pair faults.clock-jump.forward 29401 29402
 
 # Each fault is measured alone; --vary keeps the rest of the file.
