@@ -41,3 +41,13 @@ for _ in first again; do
 done
 exits 2 locksim check empty
 shows err "no scenario"
+
+# The first request is lost to a partition that heals at once, so the quiet time begins 1 ms sooner.
+cat >healing.json <<'END'
+{ "lock": { "recipe": "sql-unique", "ttl": "6ms" }, "network": { "latency": "1ms" },
+  "clients": [ { "count": 1, "start": "0", "work": "5ms", "timeout": "3ms" },
+    { "count": 1, "start": "0", "work": "1ms", "timeout": "3ms", "attempts": 2, "retry_delay": "2ms" } ],
+  "faults": { "partition": { "up_to": "2ms" }, "error-reply": {} },
+  "recover_within": "6ms", "properties": ["availability"] }
+END
+exits 1 locksim check healing.json
