@@ -4,6 +4,7 @@
 
 #include "models/reductions/crowd/ownership.hpp"
 #include "models/world/clients/tasks.hpp"
+#include "models/world/network/closing.hpp"
 #include "models/world/network/connections.hpp"
 
 namespace locksim::world {
@@ -36,15 +37,9 @@ Backlogs backlogs_of(const World& world, int client) {
 }
 
 void add_backlog(World& world, int client, Backlog backlog) {
-  const auto is_taken = [&] {
-    return is_known(world, client, backlog[0]) ||
-           std::ranges::any_of(world.state.clients[client].messages, [&](const Message& other) {
-             return other.shares_connection(backlog[0]);
-           });
-  };
-  for (backlog[0].connection = first_closed_connection; is_taken();) ++backlog[0].connection;
+  const ConnectionId connection = free_closed_number(world, client, backlog[0].server);
   for (Message& message : backlog) {
-    message.connection = backlog[0].connection;
+    message.connection = connection;
     enqueue(world, client, message);
   }
 }

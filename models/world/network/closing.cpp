@@ -20,13 +20,6 @@ bool is_in_use(const World& world, int client, int server, ConnectionId connecti
          std::ranges::any_of(world.state.servers[server].known_connections, is_it);
 }
 
-ConnectionId free_closed_number(const World& world, int client, int server) {
-  for (ConnectionId connection = first_closed_connection; connection < UINT8_MAX; ++connection) {
-    if (!is_in_use(world, client, server, connection)) return connection;
-  }
-  throw sim::CapReached("a client's closed connections pile up without end");
-}
-
 /// True if the server knew the connection.
 bool renumber_at_server(World& world, const ConnectionMoved& move) {
   world.tell(move);
@@ -51,6 +44,13 @@ void forget_writes(World& world, int client, ConnectionId connection, int master
 }
 
 }  // namespace
+
+ConnectionId free_closed_number(const World& world, int client, int server) {
+  for (ConnectionId connection = first_closed_connection; connection < UINT8_MAX; ++connection) {
+    if (!is_in_use(world, client, server, connection)) return connection;
+  }
+  throw sim::CapReached("a client's closed connections pile up without end");
+}
 
 void close_connection(World& world, int client, ConnectionId connection, int server,
                       bool may_lose_requests) {

@@ -6,6 +6,8 @@
 
 namespace locksim::world {
 
+/// The lowest number that none of the client's closed connections to the server has.
+ConnectionId free_closed_number(const World& world, int client, int server);
 /// The client drops a connection. Requests under way may still run, under a number of their own.
 void close_connection(World& world, int client, ConnectionId connection, int server,
                       bool may_lose_requests);
