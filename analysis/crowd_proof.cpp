@@ -51,9 +51,9 @@ CrowdProof::CrowdProof(const Scenario& scenario, std::string property, ModelOpti
   options_.reductions = options_.reductions.without(Reduction::ordered_losses);
   if (!options_.reductions.has(Reduction::crowd)) obstacle_ = "it is switched off";
   if (!obstacle_.empty()) status_ = Status::failed;
-  // A client that has forgotten its count of tries may wait for ever.
   const bool forgets_all = kind_ == PropertyKind::owner_release;
   const bool knows_no_data = forgets_all || is_exclusion(kind_);
+  // A client that has forgotten its count of tries may wait for ever.
   plans_.push_back({.forgets_counters = kind_ != PropertyKind::availability,
                     .guards_database = scenario.has_database && !knows_no_data,
                     .forgets_all_views = forgets_all});

@@ -9,6 +9,20 @@
 #include "reports/text.hpp"
 
 namespace locksim::reports {
+namespace {
+
+std::string clients_text(const Property& property) {
+  if (property.clients == any_number) return "any number of clients";
+  if (property.verdict == Verdict::violated && !property.actors.empty()) {
+    return "with " +
+           count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
+  }
+  std::string count = count_text(property.clients, "client");
+  if (property.verdict != Verdict::inconclusive) return count;
+  return count + (property.runs > 0 ? " simulated" : " covered");
+}
+
+}  // namespace
 
 std::vector<AssumptionGroup> group_assumptions(const Result& result) {
   std::vector<AssumptionGroup> groups;
@@ -26,17 +40,6 @@ std::vector<AssumptionGroup> group_assumptions(const Result& result) {
 std::string expectation_text(const Property& property) {
   if (property.expected != Verdict::violated) return "";
   return property.verdict == Verdict::violated ? "as expected" : "expected to be violated";
-}
-
-std::string clients_text(const Property& property) {
-  if (property.clients == any_number) return "any number of clients";
-  if (property.verdict == Verdict::violated && !property.actors.empty()) {
-    return "with " +
-           count_text(std::ranges::count(property.actors, Role::client, &Actor::role), "client");
-  }
-  std::string count = count_text(property.clients, "client");
-  if (property.verdict != Verdict::inconclusive) return count;
-  return count + (property.runs > 0 ? " simulated" : " covered");
 }
 
 std::string verdict_notes(const Property& property) {

@@ -19,7 +19,6 @@ std::vector<AssumptionGroup> group_assumptions(const Result& result);
 /// "as expected", "expected to be violated", or nothing for what goes without saying.
 std::string expectation_text(const Property& property);
 /// " (as expected, seed 17)", or nothing.
-std::string clients_text(const Property& property);
 std::string verdict_notes(const Property& property);
 /// The headline and the cause, or else the summary.
 std::string outcome_text(const Property& property);

@@ -55,7 +55,6 @@ class ExactSearch {
       const auto level = queue_.extract(queue_.begin());
       result_.cost = level.key().first;
       for (Node* node : level.mapped()) {
-        --waiting_;
         if (node->replaced) continue;
         node->expanded = true;
         expand(node, level.key().second + 1);
@@ -70,7 +69,7 @@ class ExactSearch {
  private:
   void check_limits() {
     const std::size_t bytes = arena_.bytes() + table_.bytes() + model_.cache_bytes();
-    result_.stop = passed_limit(limits_, {result_.states, waiting_, bytes});
+    result_.stop = passed_limit(limits_, {result_.states, bytes});
   }
 
   void open(const Node* node) {
@@ -163,7 +162,6 @@ class ExactSearch {
     if (node == nullptr) {
       node = arena_.make(Node{&state, arena_.allocate<Bound>(zone.area()), zone.size});
       queue_[{expander_.snapshot().cost, depth}].push_back(node);
-      ++waiting_;
     }
     std::ranges::copy(cells_, node->cells);
     node->replaced = false;
@@ -230,7 +228,6 @@ class ExactSearch {
   std::map<Rank, std::vector<Node*>> queue_;
   std::vector<Bound> cells_;
   std::string scratch_;
-  std::uint64_t waiting_ = 0;
   std::uint64_t expansions_ = 0;
   SearchResult result_;
 };

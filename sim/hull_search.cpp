@@ -105,7 +105,6 @@ class HullSearch {
       } else {
         work(0);
       }
-      waiting_ -= level_.size();
     }
     SearchResult result{.stop = stop_, .states = states_, .cost = rank.first, .widened = widened_};
     for (const Worker& worker : workers_) {
@@ -119,7 +118,6 @@ class HullSearch {
   void queue_found(std::uint32_t depth) {
     for (Worker& worker : workers_) {
       for (const auto& [cost, hull] : worker.found) queue_[{cost, depth}].push_back(hull);
-      waiting_ += worker.found.size();
       worker.found.clear();
       report(worker);
     }
@@ -148,7 +146,7 @@ class HullSearch {
       for (std::size_t i = first; i < end; ++i) expand(*level_[i], worker);
       report(worker);
       if (number != 0) continue;
-      const Stop stop = passed_limit(limits_, {states_, waiting_ - first, bytes_});
+      const Stop stop = passed_limit(limits_, {states_, bytes_});
       if (stop != Stop::none && stop_ == Stop::none) stop_ = stop;
     }
   }
@@ -228,7 +226,6 @@ class HullSearch {
   std::vector<Worker> workers_;
   std::map<Rank, std::vector<Hull*>> queue_;
   std::vector<Hull*> level_;
-  std::uint64_t waiting_ = 0;
   std::atomic<std::size_t> taken_ = 0;
   std::atomic<std::uint64_t> states_ = 0;
   std::atomic<std::size_t> bytes_ = 0;

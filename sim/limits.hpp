@@ -9,8 +9,7 @@
 namespace locksim::sim {
 
 struct Progress {
-  std::uint64_t states = 0;   ///< Stored so far; for a simulation, runs.
-  std::uint64_t waiting = 0;  ///< Stored and not yet expanded.
+  std::uint64_t states = 0;  ///< Stored so far; for a simulation, runs.
   std::size_t bytes = 0;
 };
 

@@ -108,7 +108,7 @@ class Simulator {
     result_.coverage |= model->coverage();
     if (model->cache_bytes() > most_cache_bytes) model = factory_();
     if (!checks_limits || result_.stop != Stop::none) return;
-    result_.stop = passed_limit(limits_, {done_, end_ - done_, model->cache_bytes()});
+    result_.stop = passed_limit(limits_, {done_, model->cache_bytes()});
     stopped_ = result_.stop != Stop::none;
   }
 
